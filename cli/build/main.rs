@@ -49,14 +49,24 @@ fn build_kernels(out: &Path) -> Result {
         out.ancestors().nth(4).filter(|it| it.join("CACHEDIR.TAG").exists()).unwrap_or(out);
     let mut table = String::new();
     for board in ibrik_boards::ALL {
+        if !is_wanted(board.name) {
+            table += "None,";
+            continue;
+        }
         run(&mut cross::cargo("build", board, Path::new(".."), target)?)?;
         let triple = Path::new(board.rust_target).file_stem().unwrap_or_default();
         let kernel = cross::folder(target).join(triple).join(cross::PROFILE).join(board.name);
         let copy = out.join(board.name);
         fs::copy(kernel, &copy)?;
-        table += &format!("include_bytes!({copy:?}),");
+        table += &format!("Some(include_bytes!({copy:?})),");
     }
     Ok(fs::write(out.join("kernels.rs"), format!("[{table}]"))?)
+}
+
+/// `IBRIK_BOARDS=virt,malta` leaves the other kernels out, for a quicker build.
+fn is_wanted(board: &str) -> bool {
+    println!("cargo::rerun-if-env-changed=IBRIK_BOARDS");
+    env::var("IBRIK_BOARDS").map_or(true, |list| list.split(',').any(|name| name == board))
 }
 
 fn run(command: &mut Command) -> Result {

@@ -5,7 +5,7 @@ use ibrik_boards::{ALL, Description};
 use ibrik_builder::firmware::Kernel;
 
 /// In the order of [`ALL`].
-static KERNELS: [&[u8]; ALL.len()] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+static KERNELS: [Option<&[u8]>; ALL.len()] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 
 pub fn find(name: &str) -> Result<&'static Description> {
     if let Some(board) = ibrik_boards::find(name) {
@@ -21,7 +21,14 @@ pub fn find(name: &str) -> Result<&'static Description> {
     )
 }
 
-pub fn kernel(board: &Description) -> Kernel {
+pub fn kernel(board: &Description) -> Result<Kernel> {
     let index = ALL.iter().position(|it| it == board).expect("every board is listed");
-    Kernel::parse(KERNELS[index]).expect("an embedded kernel describes itself")
+    let Some(kernel) = KERNELS[index] else {
+        bail!(
+            "this ibrik was built without the kernel for {}\n  \
+             help: build it again with IBRIK_BOARDS unset",
+            board.name
+        )
+    };
+    Ok(Kernel::parse(kernel).expect("an embedded kernel describes itself"))
 }

@@ -102,7 +102,7 @@ impl<'a> Program<'a> {
         let jdk = Jdk::locate(self.options.jdk.as_deref())?;
         let bar = ProgressBar::start();
         let classes = self.classes(&jdk)?;
-        let kernel = boards::kernel(self.board);
+        let kernel = boards::kernel(self.board)?;
         let built = ibrik_builder::build(&Request {
             jdk: &jdk,
             class_path: classes.class_path.into(),

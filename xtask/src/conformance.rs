@@ -1,11 +1,11 @@
 //! Runs the cases of `tests/conformance`, whose README gives the format. A case passes when its
 //! standard output and exit status are those that a JVM gave.
 
+use crate::locate::Jdk;
 use crate::suite::Tally;
 use crate::tools::{self, has_extension};
 use anyhow::{Context, Result, ensure};
 use ibrik_boards::Description;
-use ibrik_builder::jdk::Jdk;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};

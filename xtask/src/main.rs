@@ -9,6 +9,9 @@ mod conformance;
 mod cross;
 mod fuzz;
 mod hierarchies;
+#[allow(dead_code, reason = "the builder uses the rest")]
+#[path = "../../builder/src/jdk/locate.rs"]
+mod locate;
 mod programs;
 mod scale;
 mod soak;

@@ -1,7 +1,7 @@
 //! What the tasks share: the programs that they run, and running them on every core.
 
+use crate::locate::Jdk;
 use anyhow::{Context, Result, ensure};
-use ibrik_builder::jdk::Jdk;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -3,11 +3,11 @@
 mod generate;
 mod writer;
 
+use crate::locate::Jdk;
 use crate::suite::Tally;
 use crate::tools::{self, Seeds};
 use anyhow::{Result, ensure};
 use generate::{Hierarchy, say};
-use ibrik_builder::jdk::Jdk;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

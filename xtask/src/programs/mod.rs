@@ -2,10 +2,10 @@
 
 mod generate;
 
+use crate::locate::Jdk;
 use crate::suite::Tally;
 use crate::tools::{self, Seeds};
 use anyhow::{Result, ensure};
-use ibrik_builder::jdk::Jdk;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
