@@ -54,6 +54,8 @@ pub struct Request<'a> {
     pub dispatch: Dispatch,
     /// Enables the application's `assert` statements.
     pub assertions: bool,
+    /// Compiles the application's own classes for a debugger, not for speed.
+    pub debuggable: bool,
     /// Makes every warning an error.
     pub strict: bool,
     /// Called from several threads.
@@ -108,7 +110,7 @@ fn close_world(request: &Request) -> Result<Program, BuildError> {
         .map_err(|error| BuildError::Library(error.to_string()))
         .and_then(|mut universe| {
             main_class::check(&mut universe, &request.class_path, request.main_class)?;
-            Program::analyze(universe, request.assertions, request.progress)
+            Program::analyze(universe, request.assertions, request.debuggable, request.progress)
         });
     // A file that could not be read is the cause of whatever else went wrong.
     trouble.check()?;

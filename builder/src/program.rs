@@ -8,7 +8,7 @@ use crate::well_known::WellKnown;
 use crate::{BuildError, Progress, objects};
 use ibrik_image::class::ClassTraits;
 use ibrik_image::object::ObjectRef;
-use ibrik_runtime_core::link::{Shape, Universe};
+use ibrik_runtime_core::link::{Loader, Shape, Universe};
 use ibrik_runtime_core::{ClassId, FieldId};
 
 pub struct Program {
@@ -19,18 +19,23 @@ pub struct Program {
     pub tables: DispatchTables,
     /// Zero unless the class is an interface that the program sees.
     pub interface_ids: SideTable<ClassId, u16>,
+    debuggable: bool,
 }
 
 impl Program {
     pub fn analyze(
         mut universe: Universe,
         assertions: bool,
+        debuggable: bool,
         progress: &dyn Fn(Progress),
     ) -> Result<Program, BuildError> {
         let known = WellKnown::find(&mut universe)?;
         let mut snapshot = Snapshot::new(&mut universe)?;
         if assertions {
             snapshot.enable_assertions();
+        }
+        if debuggable {
+            snapshot.defer_application();
         }
         let reach = reach::analyze(&mut universe, &mut snapshot, &known, progress);
         let tables = DispatchTables::new(&universe, &reach);
@@ -44,7 +49,13 @@ impl Program {
                 interface_ids[class] = ids.next().ok_or_else(too_many)?;
             }
         }
-        Ok(Program { universe, snapshot, known, reach, tables, interface_ids })
+        Ok(Program { universe, snapshot, known, reach, tables, interface_ids, debuggable })
+    }
+
+    /// Whether the class's code and fields are kept as a debugger expects them.
+    pub fn is_debuggable(&self, class: ClassId) -> bool {
+        let class = &self.universe[class];
+        self.debuggable && class.loader == Loader::Application && class.host.is_none()
     }
 
     pub fn class_traits(&self, class: ClassId) -> ClassTraits {

@@ -85,6 +85,8 @@ impl<'a> ClosedWorldView<'a> {
         let mut traits = MethodTraits::empty();
         traits.set(MethodTraits::STATIC, method.is_static());
         traits.set(MethodTraits::SYNCHRONIZED, method.flags.contains(MethodFlags::SYNCHRONIZED));
+        let is_debuggable = self.program.is_debuggable(method.class) && method.code.is_some();
+        traits.set(MethodTraits::DEBUGGABLE | MethodTraits::NEVER_INLINE, is_debuggable);
         traits.set(MethodTraits::HOT, self.is_hot[id]);
         traits.set(MethodTraits::COLD, &*method.name == INITIALIZER);
         // Of an overridden method that nothing selects, this would mislead the call's reader.
@@ -253,7 +255,9 @@ impl View for ClosedWorldView<'_> {
                 || self.program.known.written_by_collector.contains(&id),
             is_final: field.is_final() && !reached.written_late,
             // A reference keeps its object alive, whether or not anything reads it.
-            is_unread: reached.read.is_none() && field.kind != Kind::Reference,
+            is_unread: reached.read.is_none()
+                && field.kind != Kind::Reference
+                && !self.program.is_debuggable(field.class),
             initialize: self
                 .initialization_check(method, field.class)
                 .filter(|_| field.is_static()),

@@ -113,6 +113,7 @@ impl<'a> Program<'a> {
                 None | Some(options::Dispatch::Caches) => Dispatch::Caches,
                 Some(options::Dispatch::Tables) => Dispatch::Tables,
             },
+            debuggable: false,
             strict: self.options.strict,
             progress: &|progress| bar.show(progress),
         })?;

@@ -105,7 +105,7 @@ pub struct MethodInfo<'a> {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct MethodTraits: u8 {
+    pub struct MethodTraits: u16 {
         const STATIC = 1 << 0;
         const SYNCHRONIZED = 1 << 1;
         const ALWAYS_INLINE = 1 << 2;
@@ -117,6 +117,8 @@ bitflags::bitflags! {
         const PLATFORM = 1 << 6;
         /// Probably called many times.
         const HOT = 1 << 7;
+        /// A debugger can stop at each of its lines, and read and write its locals.
+        const DEBUGGABLE = 1 << 15;
     }
 }
 

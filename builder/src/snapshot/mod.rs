@@ -59,6 +59,7 @@ pub struct Snapshot {
     nesting: usize,
     named_fields: NamedFields,
     assertions_enabled: bool,
+    defers_application: bool,
     // What each member means to the builder, worked out once.
     natives: Map<MethodId, Option<Native>>,
     constancies: Map<FieldId, Constancy>,
@@ -83,6 +84,7 @@ impl Snapshot {
             nesting: 0,
             named_fields: NamedFields::new(universe)?,
             assertions_enabled: false,
+            defers_application: false,
             natives: Map::default(),
             constancies: Map::default(),
         };
@@ -98,6 +100,11 @@ impl Snapshot {
     /// Like `java -ea`. It must precede the initialization of any class of the application.
     pub fn enable_assertions(&mut self) {
         self.assertions_enabled = true;
+    }
+
+    /// Leaves every initializer of the application to the board, where a debugger can watch it.
+    pub fn defer_application(&mut self) {
+        self.defers_application = true;
     }
 
     /// Initializes `class` if that can be done at build time. The answer is final, and the statics

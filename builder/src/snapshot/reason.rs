@@ -7,6 +7,8 @@ use ibrik_runtime_core::link::LinkError;
 pub enum Reason {
     #[error("it is marked to be")]
     Marked,
+    #[error("the build is for debugging")]
+    Debugged,
     #[error("it needs {0}, which is initialized on the board")]
     Needs(String),
     #[error("it is in a cycle with {0}, so the outcome depends on which is used first")]

@@ -73,7 +73,11 @@ impl Evaluator<'_> {
             return known.clone();
         }
         self.set_constants(class);
+        let is_deferred = self.snapshot.defers_application && !self.universe[class].is_trusted();
         let initialization = match self.universe[class].initializer() {
+            Some(_) if is_deferred => {
+                self.universe.prepare(class).map_err(Reason::Link).and(Err(Reason::Debugged))
+            }
             Some(_) => self.transact(class),
             None => self.require_prerequisites(class),
         };

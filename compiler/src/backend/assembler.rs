@@ -98,10 +98,12 @@ pub enum Literal {
     Address(Symbol, i32),
 }
 
+#[derive(Default)]
 pub struct Assembled {
     pub code: MachineCode,
     pub points: Vec<Point>,
     pub lines: Vec<(u32, u32)>,
+    pub statements: Vec<u32>,
 }
 
 pub struct Assembler {
@@ -110,6 +112,7 @@ pub struct Assembler {
     labels: u32,
     /// Each with its landing pad. Offsets are filled in at the end.
     points: Vec<(Point, Option<Label>)>,
+    statements: Vec<Label>,
     literals: Vec<(Literal, Label)>,
     literal_labels: Map<Literal, Label>,
     /// The source position of what is emitted next.
@@ -123,6 +126,7 @@ impl Assembler {
             items: Vec::new(),
             labels: 0,
             points: Vec::new(),
+            statements: Vec::new(),
             literals: Vec::new(),
             literal_labels: Map::default(),
             position: 0,
@@ -166,6 +170,15 @@ impl Assembler {
         self.points.push((point, pad));
     }
 
+    /// A place for a debugger to stop: an idle instruction, which as data nothing moves or passes.
+    pub fn statement(&mut self) {
+        let (label, idle) = (self.label(), self.target.registers().scratch_a);
+        self.statements.push(label);
+        self.bind(label);
+        self.target.copy(self, idle, idle, crate::ir::Type::Int);
+        self.items.last_mut().expect("the copy was emitted").kind = Kind::Data;
+    }
+
     pub fn literal(&mut self, literal: Literal) -> Label {
         if let Some(&label) = self.literal_labels.get(&literal) {
             return label;
@@ -193,6 +206,7 @@ impl Assembler {
     fn straighten(&mut self) {
         let mut is_named = vec![false; self.label_count()];
         let pads = self.points.iter().filter_map(|(_, pad)| *pad);
+        let pads = pads.chain(self.statements.iter().copied());
         for label in self.items.iter().filter_map(Item::target).chain(pads) {
             is_named[label.0 as usize] = true;
         }
@@ -273,7 +287,8 @@ impl Assembler {
     }
 
     fn encode(self, offsets: &[u32]) -> Result<Assembled, CompileError> {
-        let mut out = Assembled { code: MachineCode::default(), points: vec![], lines: vec![] };
+        let statements = self.statements.iter().map(|label| offsets[label.0 as usize]).collect();
+        let mut out = Assembled { statements, ..Assembled::default() };
         let mut points: Vec<_> = self.points.into_iter().map(Some).collect();
         let write = |code: &mut MachineCode, word| write(self.target, offsets, code, word);
         for item in &self.items {

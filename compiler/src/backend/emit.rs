@@ -9,7 +9,7 @@ use super::placement::Placement;
 use super::regalloc::{Allocation, Location, Move, Placed, Roots, Step};
 use super::switch::{Switch, Table};
 use super::target::Target;
-use crate::ir::{Callee, Type};
+use crate::ir::{Callee, DebugOp, Type};
 use alloc::vec::Vec;
 use ibrik_image::frames::{MINIMAL_FRAME_BYTES, PointTraits};
 use ibrik_image::kernel::Stub;
@@ -121,6 +121,10 @@ impl<'a> Emitter<'a> {
         }
         self.target.push_frame(&mut self.asm, self.pushed);
         self.moves(stores);
+        for offset in self.frame.reference_homes() {
+            let null = self.target.registers().zero;
+            self.target.stack_slot(&mut self.asm, true, null, offset, Type::Reference);
+        }
         if self.frame.polls_at_push[block] {
             let mut roots = self.allocation.blocks[block].roots.clone();
             let references = stores.iter().filter(|store| store.ty == Type::Reference);
@@ -176,6 +180,12 @@ impl<'a> Emitter<'a> {
                 self.call(callee, inst, placed);
             }
             Op::Caught => {}
+            Op::Debug(DebugOp::Statement) => self.asm.statement(),
+            Op::Debug(DebugOp::Load(home) | DebugOp::Store(home)) => {
+                let ty = self.code[inst.def.unwrap_or_else(|| inst.uses[0])].ty;
+                let offset = self.frame.home_offset(home);
+                target.stack_slot(&mut self.asm, inst.def.is_none(), regs[0], offset, ty);
+            }
             Op::Jump => self.jump(block, successors[0], may_copy),
             Op::Branch(branch) => {
                 let [taken, other] =
@@ -250,6 +260,7 @@ impl<'a> Emitter<'a> {
     fn point(&self, roots: &Roots, frame_bytes: u32) -> Point {
         let mut slots: Vec<_> =
             roots.slots.iter().map(|&at| self.frame.offset(at, frame_bytes)).collect();
+        slots.extend(self.frame.reference_homes());
         slots.sort_unstable();
         slots.dedup();
         Point {

@@ -1,7 +1,7 @@
 //! The frame's size, and the blocks that run inside it.
 //!
 //! ```text
-//! sp ->  return address | stack arguments of calls | slots | padding
+//! sp ->  return address | stack arguments of calls | slots | a debuggable method's locals | padding
 //! ```
 //!
 //! A frame is pushed on the edge into the code that needs one, and popped again where a seldom
@@ -10,8 +10,11 @@
 //! A push that leads to a Java call is followed by a poll, which is a safepoint that the IR does not
 //! show. Where that could matter, the poll waits until just before the call.
 
-use super::mir::{Block, Code, Inst};
+use super::mir::{Block, Code, Inst, Op};
+use super::output::Home;
 use super::regalloc::{AllocatedBlock, Allocation, Location, Step};
+use crate::ir::DebugOp;
+use alloc::collections::BTreeSet;
 use alloc::vec;
 use alloc::vec::Vec;
 use ibrik_image::frames::MINIMAL_FRAME_BYTES;
@@ -35,12 +38,16 @@ pub struct Frame {
     pub polls_at_push: Vec<bool>,
     /// Whether the block polls before its first Java call.
     pub polls_at_call: Vec<bool>,
+    /// Sorted, each with its offset.
+    pub homes: Vec<(Home, u32)>,
     outgoing_slots: u32,
 }
 
 impl Frame {
     pub fn plan(code: &Code, allocation: &Allocation) -> Frame {
         let slots = allocation.outgoing_slots + allocation.stack_slots;
+        let homes = place_homes(code, SLOT_BYTES * (slots + 1));
+        let slots = slots + homes.len() as u32;
         let bytes = (SLOT_BYTES * (slots + 1)).next_multiple_of(MINIMAL_FRAME_BYTES);
         let needs = code.blocks.iter().zip(&allocation.blocks).map(|(a, b)| needs_frame(a, b));
         let mut is_framed = spread(code, needs.collect());
@@ -54,7 +61,12 @@ impl Frame {
         });
         let (places, frequency) = pushes.fold((0, 0.0), |(n, sum), push| (n + 1, sum + push));
         let is_usual = places > FEW_PUSHES && frequency > USUALLY * code.blocks[0].frequency;
-        if is_framed[0] || has_handlers || is_usual || bytes > UNCHECKED_FRAME_BYTES {
+        if is_framed[0]
+            || !homes.is_empty()
+            || has_handlers
+            || is_usual
+            || bytes > UNCHECKED_FRAME_BYTES
+        {
             is_framed = vec![true; code.blocks.len()];
         }
         let (polls_at_push, polls_at_call) = place_polls(code, &is_framed);
@@ -63,6 +75,7 @@ impl Frame {
             polls_at_push,
             polls_at_call,
             is_framed,
+            homes,
             outgoing_slots: allocation.outgoing_slots,
         }
     }
@@ -70,6 +83,14 @@ impl Frame {
     /// Whether the frame is there when control reaches the block's label.
     pub fn arrives_framed(&self, code: &Code, block: usize) -> bool {
         block != 0 && self.is_framed[code.blocks[block].continues().unwrap_or(block)]
+    }
+
+    pub fn home_offset(&self, home: Home) -> u32 {
+        self.homes[self.homes.partition_point(|&(other, _)| other < home)].1
+    }
+
+    pub fn reference_homes(&self) -> impl Iterator<Item = u32> {
+        self.homes.iter().filter(|(home, _)| home.is_reference).map(|&(_, offset)| offset)
     }
 
     /// The offset of a stack location from the stack pointer, while `pushed` bytes are pushed.
@@ -81,6 +102,15 @@ impl Frame {
             _ => unreachable!("{location:?} is not on the stack"),
         }
     }
+}
+
+fn place_homes(code: &Code, first: u32) -> Vec<(Home, u32)> {
+    let insts = code.blocks.iter().flat_map(|block| &block.insts);
+    let homes = insts.filter_map(|inst| match inst.op {
+        Op::Debug(DebugOp::Load(home) | DebugOp::Store(home)) => Some(home),
+        _ => None,
+    });
+    BTreeSet::from_iter(homes).into_iter().zip((first..).step_by(SLOT_BYTES as usize)).collect()
 }
 
 fn needs_frame(block: &Block, allocated: &AllocatedBlock) -> bool {

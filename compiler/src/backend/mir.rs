@@ -5,7 +5,7 @@
 
 use super::assembler::{Assembler, Fixup};
 use super::output::Symbol;
-use crate::ir::{Alias, Callee, Type};
+use crate::ir::{Alias, Callee, DebugOp, Type};
 use alloc::vec::Vec;
 use core::ops::Index;
 use ibrik_runtime_core::MethodId;
@@ -126,6 +126,7 @@ pub enum Op {
     Poll,
     Call(Callee),
     Caught,
+    Debug(DebugOp),
 
     /// To the first successor. The operands are its parameters' values.
     Jump,

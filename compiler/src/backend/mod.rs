@@ -72,6 +72,8 @@ fn generate_with(
         positions: function.positions.clone(),
         lines: assembled.lines,
         calls: function.calls,
+        statements: assembled.statements,
+        homes: frame.homes,
     })
 }
 

@@ -147,4 +147,16 @@ pub struct CompiledMethod {
     /// `(offset, position)` wherever the position changes, for disassembly and debuggers.
     pub lines: Vec<(u32, u32)>,
     pub calls: CallCounts,
+    /// For a debuggable method: the offsets at which lines start.
+    pub statements: Vec<u32>,
+    /// For a debuggable method: each local's offset from the stack pointer, inside the frame.
+    pub homes: Vec<(Home, u32)>,
+}
+
+/// Where a debuggable method keeps a local. References have homes of their own, which are always
+/// in the stack map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Home {
+    pub slot: u16,
+    pub is_reference: bool,
 }

@@ -5,6 +5,7 @@
 //! matters here. Nothing is optimized, except that what the view calls dead is never looked at.
 
 mod calls;
+mod debugging;
 mod flow;
 mod intrinsics;
 mod objects;
@@ -81,6 +82,9 @@ pub fn translate(view: &dyn View, isa: Isa, method: MethodId) -> Result<Function
     translator.body()?;
     let locals = translator.locals;
     locals.finish(&mut f, Replacements::default());
+    if info.traits.contains(MethodTraits::DEBUGGABLE) {
+        debugging::spell_out_null_checks(&mut f, view);
+    }
     Ok(f)
 }
 
@@ -120,6 +124,9 @@ impl Translator<'_> {
     fn run(&mut self, mut pc: u32) -> Result<()> {
         while self.view.is_live(self.method, pc) {
             self.pc = pc;
+            if self.is_debuggable() {
+                self.mark_statement();
+            }
             let (instruction, next) = self.decode(pc)?;
             if !self.shuffle(instruction)? {
                 self.b.position = PositionId(self.b.f.positions.len() as u32);

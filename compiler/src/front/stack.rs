@@ -21,10 +21,16 @@ impl Translator<'_> {
     }
 
     pub(super) fn load_local(&mut self, slot: u16, ty: Type) -> Value {
+        if self.is_debuggable() {
+            return self.load_from_home(slot, ty);
+        }
         self.locals.read(self.b.f, self.b.block, Variable(slot.into(), ty))
     }
 
     pub(super) fn store_local(&mut self, slot: u16, value: Value) {
+        if self.is_debuggable() {
+            return self.store_in_home(slot, value);
+        }
         self.locals.assign(self.b.block, Variable(slot.into(), self.b.f.ty(value)), value);
     }
 

@@ -51,7 +51,7 @@ pub use verify::verify;
 
 pub use condition::Condition;
 pub use function::{Args, Block, BlockData, Function, Node, PositionId, Terminator, Value};
-pub use op::{Access, Alias, Binary, Callee, Const, JavaOp, Op, Type, Unary};
+pub use op::{Access, Alias, Binary, Callee, Const, DebugOp, JavaOp, Op, Type, Unary};
 
 pub use crate::backend::output::Symbol;
 pub use ibrik_classfile::Kind;

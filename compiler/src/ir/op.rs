@@ -1,6 +1,7 @@
 //! The operations. Each one's comment gives its arguments in order.
 
 use super::{Condition, Kind, MemoryOrder, Symbol};
+use crate::backend::output::Home;
 use crate::view::SelectorId;
 use ibrik_classfile::NanOrder;
 use ibrik_image::kernel::Service;
@@ -248,6 +249,17 @@ pub enum Op {
     ZeroCheck,
 
     Java(JavaOp),
+    Debug(DebugOp),
+}
+
+/// Only a debuggable method has these. No access to memory passes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DebugOp {
+    /// A source line starts here.
+    Statement,
+    Load(Home),
+    /// `(value)`.
+    Store(Home),
 }
 
 /// What the optimizer understands better whole. No back end sees these.
@@ -307,7 +319,7 @@ impl Op {
         match self {
             Op::Load(access) => access.order != MemoryOrder::Plain,
             Op::Store(access) => access.order != MemoryOrder::Plain || access.alias == Alias::Any,
-            Op::CompareAndSet(_) | Op::Fence(_) => true,
+            Op::CompareAndSet(_) | Op::Fence(_) | Op::Debug(_) => true,
             Op::Call(_) => !self.is_pure(),
             Op::Java(op) => matches!(op, Initialize(_) | MonitorEnter | MonitorExit | Invoke(..)),
             _ => false,

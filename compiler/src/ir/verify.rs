@@ -149,7 +149,7 @@ fn is_well_typed(op: Op, args: &[Type], result: Option<Type>) -> bool {
         | (Op::NullCheck, [Reference])
         | (Op::BoundsCheck, [Int, Int]) => result.is_none(),
         (Op::ZeroCheck, &[a]) => a.is_integer(),
-        (Op::Call(_) | Op::Java(_), _) => true,
+        (Op::Call(_) | Op::Java(_) | Op::Debug(_), _) => true,
         _ => false,
     }
 }

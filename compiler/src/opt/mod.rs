@@ -63,7 +63,11 @@ pub fn optimize(f: &mut Function, view: &dyn View, options: &Options) -> Result<
     let is_hot = heat != Heat::Cool;
     let mut pipeline = Pipeline { f, view, options, inliner: Inliner::new(view, options, heat) };
     pipeline.pass("translation", |f, _| tidy_translation(f))?;
-    pipeline.inline(if is_hot { HOT_ROUNDS } else { COOL_ROUNDS })?;
+    if view.method(pipeline.f.method).traits.contains(MethodTraits::DEBUGGABLE) {
+        pipeline.inline_required()?;
+    } else {
+        pipeline.inline(if is_hot { HOT_ROUNDS } else { COOL_ROUNDS })?;
+    }
 
     let has_loops = pipeline.pass("poll placement", |f, _| loops::place_polls(f))?;
     if has_loops
@@ -138,6 +142,11 @@ impl Pipeline<'_> {
                 return Ok(());
             }
         }
+        self.settle()
+    }
+
+    fn inline_required(&mut self) -> Result<(), CompileError> {
+        while self.inline_once(&mut Findings::default(), Appetite::Required)? {}
         self.settle()
     }
 

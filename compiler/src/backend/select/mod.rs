@@ -238,6 +238,11 @@ impl<'a> Selector<'a> {
                 let place = self.place(access, args);
                 target.mark_card(self, place);
             }
+            Op::Debug(op) => {
+                let def = node.ty.map(|_| self.result(value));
+                let inst = Inst::new(mir::Op::Debug(op), def, &self.values(args));
+                self.push(inst);
+            }
             Op::Fence(order) => target.fence(self, order),
             Op::Unary(op) => target.unary(self, value, op, args[0]),
             Op::Binary(op) => target.binary(self, value, op, [args[0], args[1]]),
