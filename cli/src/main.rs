@@ -7,6 +7,7 @@ mod arguments;
 mod boards;
 mod cleanup;
 mod commands;
+mod connection;
 mod emulator;
 mod heap_dump;
 mod options;

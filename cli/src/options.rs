@@ -189,7 +189,7 @@ pub struct Launch {
     arguments: Vec<OsString>,
 }
 
-#[derive(Debug, Default, PartialEq, Args)]
+#[derive(Clone, Debug, Default, PartialEq, Args)]
 pub struct Emulation {
     /// Make System.nanoTime() count instructions, so that timings repeat
     #[arg(long)]

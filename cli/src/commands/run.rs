@@ -1,6 +1,6 @@
 //! `ibrik run`.
 
-use crate::emulator::{Ending, Qemu};
+use crate::connection::{Ending, Target, Terminal};
 use crate::heap_dump::HeapDump;
 use crate::options::Options;
 use crate::output::{self, OutputFile};
@@ -19,7 +19,7 @@ const OUTPUT_CLOSED: u8 = 141;
 pub fn perform(options: &Options) -> Result<ExitCode> {
     let program = Program::open(&options.program)?;
     let stats_file = options.stats.as_deref().map(|path| program.output_file(path)).transpose()?;
-    let (board, qemu) = (program.board, Qemu::find(program.board)?);
+    let (board, target) = (program.board, Target::choose(program.board, &options.emulation)?);
     let (mut firmware, dump) = match &options.emulation.heap_dump {
         None => (program.load()?.0, None),
         Some(path) => {
@@ -33,7 +33,9 @@ pub fn perform(options: &Options) -> Result<ExitCode> {
 
     let firmware = Arc::new(firmware);
     let dump = dump.map(|(file, explanation)| HeapDump::new(file, firmware.clone(), explanation));
-    let status = match qemu.run(&firmware, &options.emulation, dump)? {
+    let mut connection = target.start(&firmware, Terminal::new(dump))?;
+    connection.attach_terminal()?;
+    let status = match connection.wait(options.emulation.timeout)? {
         Ending::Exited { status, statistics: of_run } => {
             let mut figures = statistics::of_firmware(&firmware);
             figures.extend(of_run);

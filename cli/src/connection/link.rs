@@ -1,17 +1,16 @@
 //! Acts on what the board sends, in the order in which it was sent.
 
-use super::Ending;
+use super::{Ending, Sink};
 use crate::cleanup::Scratch;
-use crate::heap_dump::HeapDump;
 use crate::statistics::Statistics;
 use anyhow::{Context, Result, bail, ensure};
 use defmt_decoder::{DecodeError, StreamDecoder, Table};
 use ibrik_console::VERSION;
 use ibrik_console::host::{Event, Receiver};
-use std::io::{self, BufWriter, Read, Stdout, Write};
+use std::io::{self, Read};
 use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
+use std::{mem, thread};
 
 /// QEMU writes one byte at a time. Waking for each would slow it down.
 const GATHERING_TIME: Duration = Duration::from_millis(1);
@@ -19,26 +18,33 @@ const GATHERING_TIME: Duration = Duration::from_millis(1);
 /// The board reports it at the end of each thread dump.
 const DUMP_STATISTIC: &str = "thread_dumps";
 
+/// The firmware that is about to greet.
+pub struct Booting {
+    /// It has the texts of the kernel's log.
+    pub elf: Vec<u8>,
+    /// Where QEMU boots it from, which is removed as soon as it has.
+    pub folder: Option<Scratch>,
+}
+
 /// Whoever else has an interest in what the board says.
 pub struct Listeners {
     pub credit: mpsc::Sender<u32>,
     pub dumped: mpsc::Sender<()>,
-    pub heap_dump: Option<HeapDump>,
 }
 
 /// Serves the link until the program ends, or gives `None` if the line goes dead first.
-/// `firmware_folder` is removed as soon as the board has booted from it.
 pub fn serve(
     mut line: impl Read,
-    elf: &[u8],
-    firmware_folder: Scratch,
+    firmware: Booting,
+    sink: impl Sink,
     listeners: Listeners,
 ) -> Result<Option<Ending>> {
-    let table = Table::parse(elf).context("cannot read the firmware's log messages")?;
+    let table = Table::parse(&firmware.elf).context("cannot read the firmware's log messages")?;
     let mut link = Link {
-        stdout: BufWriter::new(io::stdout()),
+        sink: Box::new(sink),
+        stdout: Vec::new(),
         log: table.as_ref().map(Table::new_stream_decoder),
-        firmware_folder: Some(firmware_folder),
+        firmware_folder: firmware.folder,
         listeners,
         statistics: Statistics::new(),
         status: None,
@@ -57,7 +63,9 @@ pub fn serve(
 }
 
 struct Link<'a> {
-    stdout: BufWriter<Stdout>,
+    sink: Box<dyn Sink>,
+    /// Standard output comes a byte at a time, and goes to the sink in runs.
+    stdout: Vec<u8>,
     log: Option<Box<dyn StreamDecoder + Send + Sync + 'a>>,
     firmware_folder: Option<Scratch>,
     listeners: Listeners,
@@ -66,12 +74,10 @@ struct Link<'a> {
 }
 
 impl Link<'_> {
-    const CANNOT_WRITE: &'static str = "cannot write the program's standard output";
-
     fn listen(&mut self, line: &mut impl Read) -> Result<()> {
         let (mut receiver, mut buffer) = (Receiver::new(), [0; 1 << 16]);
         loop {
-            let count = line.read(&mut buffer).context("cannot read from QEMU")?;
+            let count = line.read(&mut buffer).context("cannot read from the board")?;
             let mut result = Ok(());
             let handle = |event: Event| {
                 if result.is_ok() && self.status.is_none() {
@@ -83,7 +89,7 @@ impl Link<'_> {
             } else {
                 receiver.receive(&buffer[..count], handle)
             }
-            result.and(self.stdout.flush().context(Self::CANNOT_WRITE))?;
+            result.and(self.pass_stdout()).and(self.sink.flush())?;
             if count == 0 || self.status.is_some() {
                 return Ok(());
             }
@@ -92,6 +98,9 @@ impl Link<'_> {
     }
 
     fn handle(&mut self, event: Event) -> Result<()> {
+        if !matches!(event, Event::Stdout(_)) {
+            self.pass_stdout()?;
+        }
         match event {
             Event::Greeting { version, .. } => {
                 ensure!(
@@ -101,24 +110,22 @@ impl Link<'_> {
                 );
                 self.firmware_folder = None;
             }
-            Event::Stdout(bytes) => self.stdout.write_all(bytes).context(Self::CANNOT_WRITE)?,
-            Event::Stderr(bytes) => self.stderr(bytes)?,
+            Event::Stdout(bytes) => self.stdout.extend_from_slice(bytes),
+            Event::Stderr(bytes) => self.sink.stderr(bytes)?,
             Event::Log(bytes) => {
                 let lines = self.decode_log(bytes);
-                self.stderr(lines.as_bytes())?;
+                self.sink.stderr(lines.as_bytes())?;
             }
             Event::Statistic { key, value } => {
                 self.statistics.insert(key.into(), value);
+                self.sink.statistic(key, value)?;
                 if key == DUMP_STATISTIC {
                     let _ = self.listeners.dumped.send(());
                 }
             }
             // Nobody listens once input has ended.
             Event::Credit(limit) => drop(self.listeners.credit.send(limit)),
-            Event::Heap(record) => {
-                self.stdout.flush().context(Self::CANNOT_WRITE)?;
-                self.listeners.heap_dump.iter_mut().try_for_each(|dump| dump.receive(record))?;
-            }
+            Event::Heap(record) => self.sink.heap(record)?,
             Event::Exit(status) => self.status = Some(status),
             Event::Damaged | Event::InputDamaged => {
                 bail!("bytes were damaged or lost on the console link")
@@ -127,11 +134,11 @@ impl Link<'_> {
         Ok(())
     }
 
-    /// Keeps the two streams in order, since they often go to one place.
-    fn stderr(&mut self, bytes: &[u8]) -> Result<()> {
-        self.stdout.flush().context(Self::CANNOT_WRITE)?;
-        let _ = io::stderr().write_all(bytes);
-        Ok(())
+    fn pass_stdout(&mut self) -> Result<()> {
+        match &mem::take(&mut self.stdout)[..] {
+            [] => Ok(()),
+            bytes => self.sink.stdout(bytes),
+        }
     }
 
     /// The lines of the kernel's log that `bytes` completes.

@@ -5,33 +5,21 @@ use crate::output;
 use ibrik_console::host::{self, Sender};
 use signal_hook::consts::SIGQUIT;
 use signal_hook::iterator::Signals;
-use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::AsFd;
-use std::process::ChildStdin;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 
 /// The line to the board. Threads share it a whole frame at a time.
 #[derive(Clone)]
-pub struct Line(Arc<Mutex<ChildStdin>>);
+pub struct Line(Arc<Mutex<dyn Write + Send>>);
 
 impl Line {
-    pub fn new(pipe: ChildStdin) -> Line {
-        Line(Arc::new(Mutex::new(pipe)))
-    }
-
-    /// Starts forwarding. The board's credits are to be sent to the channel that this returns.
-    pub fn forward_stdin(&self) -> io::Result<mpsc::Sender<u32>> {
-        // `Stdin` would read ahead into its buffer.
-        let stdin = File::from(io::stdin().as_fd().try_clone_to_owned()?);
-        let (line, (credit, credits)) = (self.clone(), mpsc::channel());
-        thread::spawn(move || line.pump(stdin, &credits));
-        Ok(credit)
+    pub(super) fn new(wire: impl Write + Send + 'static) -> Line {
+        Line(Arc::new(Mutex::new(wire)))
     }
 
     /// Makes Ctrl-\ print the threads, as it does for `java`.
-    pub fn dump_on_sigquit(&self) -> io::Result<()> {
+    pub(super) fn dump_on_sigquit(&self) -> io::Result<()> {
         let (line, mut signals) = (self.clone(), Signals::new([SIGQUIT])?);
         thread::spawn(move || signals.forever().for_each(|_| line.request_dump()));
         Ok(())
@@ -43,7 +31,8 @@ impl Line {
         self.send(&frame);
     }
 
-    fn pump(&self, mut stdin: File, credits: &mpsc::Receiver<u32>) {
+    /// Forwards `stdin` as far as the board's credits allow.
+    pub(super) fn pump(&self, mut stdin: impl Read, credits: &mpsc::Receiver<u32>) {
         let (mut sender, mut buffer) = (Sender::default(), [0; 4096]);
         loop {
             while sender.credit() == 0 {
@@ -69,8 +58,8 @@ impl Line {
         }
     }
 
-    /// It fails only when QEMU is gone, which the other direction reports.
-    fn send(&self, frames: &[u8]) {
+    /// It fails only when the board is gone, which the other direction reports.
+    pub fn send(&self, frames: &[u8]) {
         let _ = self.0.lock().unwrap_or_else(PoisonError::into_inner).write_all(frames);
     }
 }

@@ -1,0 +1,138 @@
+//! The host's connection to a running firmware, whatever carries the console link.
+//!
+//! A [`Target`] starts a firmware and gives a [`Connection`]; what the program writes goes to a
+//! [`Sink`]. A sink or an input may block for ever, so each direction has a thread that nobody waits
+//! for. The caller's thread only watches the clock, and can always stop the board and leave.
+
+mod input;
+mod link;
+mod sink;
+
+pub use input::Line;
+#[allow(unused_imports)]
+pub use sink::Output;
+pub use sink::{Sink, Terminal};
+
+use crate::cleanup::Scratch;
+use crate::emulator::{Process, Qemu};
+use crate::options::Emulation;
+use crate::statistics::Statistics;
+use anyhow::{Result, bail};
+use ibrik_boards::Description;
+use ibrik_builder::firmware::Firmware;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+/// How long the board has to show its threads, and once it is stopped, its output to drain.
+const DUMP_TIME: Duration = Duration::from_secs(2);
+const DRAIN_TIME: Duration = Duration::from_millis(500);
+
+pub enum Ending {
+    Exited {
+        status: i32,
+        statistics: Statistics,
+    },
+    TimedOut(Duration),
+    /// Nobody reads the sink any more.
+    OutputClosed,
+}
+
+/// Where firmware runs.
+pub struct Target {
+    qemu: Qemu,
+    options: Emulation,
+}
+
+impl Target {
+    /// Fails now if starting is bound to fail later, before a build is wasted.
+    pub fn choose(board: &'static Description, options: &Emulation) -> Result<Target> {
+        Ok(Target { qemu: Qemu::find(board)?, options: options.clone() })
+    }
+
+    /// Runs `firmware` from reset. Call it on the main thread, with no earlier connection left.
+    pub fn start(&self, firmware: &Firmware, sink: impl Sink) -> Result<Connection> {
+        let (folder, elf) = (Scratch::new()?, firmware.to_elf());
+        let mut command = self.qemu.for_one_run(firmware.launch().cores);
+        command.arg("-kernel").arg(folder.write("firmware.elf", &elf)?);
+        if self.options.count {
+            command.args(["-icount", "shift=0,sleep=off"]);
+        }
+        let (qemu, to_board, from_board) = Process::spawn(command, &self.options.qemu_arguments)?;
+        let firmware = link::Booting { elf, folder: Some(folder) };
+        Ok(Connection::open(qemu, from_board, to_board, firmware, sink))
+    }
+}
+
+/// A firmware that is running. Dropping it stops the board.
+pub struct Connection {
+    qemu: Process,
+    line: Line,
+    credits: Option<Receiver<u32>>,
+    dumps: Receiver<()>,
+    /// Gives `None` if the line goes dead before the program ends.
+    ending: Receiver<Result<Option<Ending>>>,
+}
+
+impl Connection {
+    fn open(
+        qemu: Process,
+        from_board: impl Read + Send + 'static,
+        to_board: impl Write + Send + 'static,
+        firmware: link::Booting,
+        sink: impl Sink,
+    ) -> Connection {
+        let ((credit, credits), (dumped, dumps)) = (mpsc::channel(), mpsc::channel());
+        let (end, ending) = mpsc::channel();
+        let listeners = link::Listeners { credit, dumped };
+        thread::spawn(move || end.send(link::serve(from_board, firmware, sink, listeners)));
+        Connection { qemu, line: Line::new(to_board), credits: Some(credits), dumps, ending }
+    }
+
+    /// The line to the board, for use from any thread.
+    pub fn line(&self) -> Line {
+        self.line.clone()
+    }
+
+    /// Makes `input` the program's standard input. It is read only as far as the program asks.
+    /// Without this call, a program that reads waits for ever.
+    pub fn feed(&mut self, input: impl Read + Send + 'static) {
+        let (line, credits) = (self.line(), self.credits.take().expect("there is one input"));
+        thread::spawn(move || line.pump(input, &credits));
+    }
+
+    /// Gives the program ibrik's own standard input, and makes Ctrl-\ print its threads.
+    pub fn attach_terminal(&mut self) -> io::Result<()> {
+        // `Stdin` would read ahead into its buffer.
+        self.feed(File::from(io::stdin().as_fd().try_clone_to_owned()?));
+        self.line.dump_on_sigquit()
+    }
+
+    /// Has the board print its threads on standard error, and waits a little for that.
+    pub fn dump_threads(&self) {
+        self.dumps.try_iter().for_each(drop);
+        let line = self.line();
+        thread::spawn(move || line.request_dump());
+        let _ = self.dumps.recv_timeout(DUMP_TIME);
+    }
+
+    /// Waits for the program to end. After `limit` it shows the threads and stops the board.
+    pub fn wait(self, limit: Option<Duration>) -> Result<Ending> {
+        let limit = limit.unwrap_or(Duration::MAX);
+        match self.ending.recv_timeout(limit) {
+            Ok(ending) => {
+                ending?.ok_or_else(|| self.qemu.explain_end("QEMU ended before the program did"))
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                self.dump_threads();
+                drop(self.qemu);
+                let _ = self.ending.recv_timeout(DRAIN_TIME);
+                Ok(Ending::TimedOut(limit))
+            }
+            Err(RecvTimeoutError::Disconnected) => bail!("the console link failed"),
+        }
+    }
+}
