@@ -3,6 +3,9 @@
 //! Everything lies in kseg0, which bypasses the TLB. So nothing is protected and code is patched in
 //! place, but no access ever misses. The TLB holds no valid entry, so any low address traps.
 //!
+//! The target's `sym32` makes an address two instructions instead of six. It needs `long-calls`,
+//! without which LLVM cannot call `memcpy`.
+//!
 //! The compiler keeps live values in `$1`, also across `asm!`, and `$1` cannot be named as
 //! clobbered. Each `asm!` here is therefore real instructions only; all else is in the `.s` files.
 
@@ -84,6 +87,7 @@ pub struct Mips64;
 
 impl Cpu for Mips64 {
     const ISA: Isa = Isa::Mips64;
+    const IS_UNIPROCESSOR: bool = true;
 
     /// The others stay in the reset code.
     fn core_number() -> usize {
