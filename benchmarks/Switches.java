@@ -1,12 +1,9 @@
 import java.util.concurrent.locks.LockSupport;
 
-/** Run it with {@code --count}: the instructions that a thread switch and a wake-up take. */
+/** Run it with {@code --count}: the instructions that a thread switch takes. */
 public class Switches {
     static final int ROUNDS = 10_000;
-    static final int WAKE_UPS = 200;
-    static final long NAP_NS = 100_000;
 
-    static volatile boolean done;
     static boolean evensTurn;
 
     interface Turn {
@@ -44,20 +41,5 @@ public class Switches {
                 lock.notify();
             }
         });
-
-        Thread busy = new Thread(() -> {
-            while (!done) {}
-        });
-        Thread.currentThread().setPriority(Thread.MAX_PRIORITY);
-        busy.setPriority(Thread.NORM_PRIORITY);
-        busy.start();
-        long worst = 0;
-        for (int round = 0; round < WAKE_UPS; round++) {
-            long due = System.nanoTime() + NAP_NS;
-            LockSupport.parkNanos(NAP_NS);
-            worst = Math.max(worst, System.nanoTime() - due);
-        }
-        done = true;
-        System.out.println("timer to top-priority thread, at worst: " + worst);
     }
 }

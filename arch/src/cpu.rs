@@ -70,6 +70,9 @@ pub struct Region {
 pub trait Cpu {
     const ISA: Isa;
 
+    /// Whether only one core ever runs, so that nothing need be locked against another.
+    const IS_UNIPROCESSOR: bool = false;
+
     /// Zero for the core that boots.
     fn core_number() -> usize;
 

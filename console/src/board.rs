@@ -18,17 +18,30 @@ pub fn stdout(wire: &mut impl Wire, bytes: &[u8]) {
 
 /// Sends text that a terminal shows, inside frames that it does not.
 pub fn stderr(wire: &mut impl Wire, mut bytes: &[u8]) {
-    const MAX_TEXT: usize = MAX_PAYLOAD - SHOW.len() - HIDE.len();
     while !bytes.is_empty() {
-        // A terminal could not put together a character that two frames share.
-        let starts_character = |&at: &usize| bytes.get(at).is_none_or(|byte| byte & 0xc0 != 0x80);
-        let cut = (MAX_TEXT - 3..=MAX_TEXT).rfind(starts_character).unwrap_or(MAX_TEXT);
-        let (text, rest) = bytes.split_at(cut.min(bytes.len()));
-        hidden(wire, |wire| {
-            Encoder::start(wire, kind::STDERR).text(&SHOW).text(text).text(&HIDE).finish();
-        });
-        bytes = rest;
+        bytes = &bytes[stderr_frame(wire, bytes, || false)..];
     }
+}
+
+/// Sends characters until one frame is full or it `must_end`, and at least one. Returns how many
+/// bytes they were.
+pub fn stderr_frame(wire: &mut impl Wire, bytes: &[u8], must_end: impl Fn() -> bool) -> usize {
+    const MAX_TEXT: usize = MAX_PAYLOAD - SHOW.len() - HIDE.len();
+    const MAX_CHARACTER: usize = 4;
+    let mut sent = 0;
+    hidden(wire, |wire| {
+        let mut frame = Encoder::start(wire, kind::STDERR).text(&SHOW);
+        for &byte in bytes.iter().take(MAX_TEXT) {
+            // A terminal could not put together a character that two frames share.
+            let starts_character = byte & 0xc0 != 0x80;
+            if starts_character && sent > 0 && (sent + MAX_CHARACTER > MAX_TEXT || must_end()) {
+                break;
+            }
+            (frame, sent) = (frame.text(&[byte]), sent + 1);
+        }
+        frame.text(&HIDE).finish();
+    });
+    sent
 }
 
 /// Reports one figure for `--stats`. A later value for the same key replaces this one.

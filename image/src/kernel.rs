@@ -77,8 +77,9 @@ crate::java_methods! {
         TakeReferences = "takeReferences" "()Ljava/lang/Object;",
         HeapCapacity = "heapCapacity" "()I",
         HeapUsed = "heapUsed" "()I",
-        /// `(stream, bytes, offset, length)`; stream 1 is standard output, 2 standard error.
-        Write = "write" "(I[BII)V",
+        /// `(stream, bytes, offset, length)`; stream 1 is standard output, 2 standard error. It
+        /// stops early for an interrupt, and returns how many bytes it wrote.
+        Write = "write" "(I[BII)I",
         /// `(bytes, offset, length)`: waits for at least one byte; -1 at the end of input.
         Read = "read" "([BII)I",
         Available = "available" "()I",

@@ -48,6 +48,14 @@ impl Isa {
         }
     }
 
+    /// How many bytes the processor zeroes in a few hundred instructions.
+    pub const fn zeroing_strip_bytes(self) -> u32 {
+        match self {
+            Isa::Aarch64 => 8 << 10,
+            Isa::Mips64 => 4 << 10,
+        }
+    }
+
     /// Whether ordinary loads and stores may be unaligned.
     pub const fn allows_unaligned_access(self) -> bool {
         matches!(self, Isa::Aarch64)

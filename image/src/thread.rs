@@ -23,6 +23,8 @@ crate::record! {
         pub java_thread: Address,
         /// The frame that the exit stub pushed; null while Java runs.
         pub exit_frame: Address,
+        /// In a build with counters: where the next method to start is counted.
+        pub profile_site: Address,
     }
 }
 

@@ -5,7 +5,7 @@
 //!
 //! Locks are taken in this order: the kernel's, the output's, the input's.
 
-use crate::{Board, Uart};
+use crate::{Board, Uart, cores};
 use core::fmt;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
 use ibrik_arch::Cpu;
@@ -25,6 +25,9 @@ static WANTS_DUMP: AtomicBool = AtomicBool::new(false);
 pub fn exclusively<B: Board, T>(send: impl FnOnce() -> T) -> T {
     const NOBODY: usize = 0;
     static OWNER: AtomicUsize = AtomicUsize::new(NOBODY);
+    if B::Cpu::IS_UNIPROCESSOR {
+        return send();
+    }
     let me = B::Cpu::core_number() + 1;
     let previous = loop {
         match OWNER.compare_exchange(NOBODY, me, Acquire, Relaxed) {
@@ -46,8 +49,20 @@ pub fn start<B: Board>(board: &str) {
     link::greet(&mut send::<B>, board);
 }
 
-pub fn stdout<B: Board>(bytes: &[u8]) {
-    exclusively::<B, _>(|| link::stdout(&mut send::<B>, bytes));
+/// Sends at least one byte, and stops early for an interrupt. Returns how many it sent.
+pub fn some_stdout<B: Board>(bytes: &[u8]) -> usize {
+    exclusively::<B, _>(|| {
+        let last = bytes.iter().position(|&byte| {
+            link::stdout(&mut send::<B>, &[byte]);
+            cores::has_request::<B>()
+        });
+        last.map_or(bytes.len(), |last| last + 1)
+    })
+}
+
+/// The same for standard error.
+pub fn some_stderr<B: Board>(bytes: &[u8]) -> usize {
+    exclusively::<B, _>(|| link::stderr_frame(&mut send::<B>, bytes, cores::has_request::<B>))
 }
 
 pub fn stderr<B: Board>(bytes: &[u8]) {

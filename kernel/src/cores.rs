@@ -9,6 +9,7 @@ use crate::lock::Kernel;
 use crate::machine::BoardMachine;
 use crate::{Board, console, dump, kernel_heap};
 use core::mem::offset_of;
+use core::ptr::NonNull;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::*, compiler_fence};
 use ibrik_arch::{Clock, Cpu, TRAP_STACK_BYTES};
 use ibrik_image::Address;
@@ -67,16 +68,22 @@ pub(crate) fn set_thread(core: usize, record: Address) {
 }
 
 #[inline(always)]
-pub(crate) fn idle_context(core: usize) -> *mut Address {
-    CORES[core].idle_context.as_ptr().cast()
+pub(crate) fn idle_context(core: usize) -> NonNull<Address> {
+    NonNull::from(&CORES[core].idle_context).cast()
 }
 
 #[inline(always)]
 pub(crate) fn set_alarm<B: Board>(core: usize, deadline: u64) {
     if CORES[core].alarm.load(Relaxed) != deadline {
-        CORES[core].alarm.store(deadline, Relaxed);
-        B::clock().set_alarm(deadline);
+        move_alarm::<B>(core, deadline);
     }
+}
+
+#[cold]
+#[inline(never)]
+fn move_alarm<B: Board>(core: usize, deadline: u64) {
+    CORES[core].alarm.store(deadline, Relaxed);
+    B::clock().set_alarm(deadline);
 }
 
 /// How many interrupts the core has taken. It wraps.
@@ -141,7 +148,7 @@ pub(crate) fn attend<B: Board>(kernel: &mut Kernel<B>) {
     }
     // A request for a dump is kept while the world stops: starting it kicks every core.
     if !kernel.scheduler.is_stopping() && console::take_dump_request() {
-        kernel.with_world_stopped(dump::all_threads::<B>);
+        kernel.with_world_stopped(|kernel| dump::all_threads::<B>(kernel));
     }
     let is_slice_over = kernel.scheduler.tick(number::<B>(), B::clock().now());
     kernel.schedule(is_slice_over);

@@ -18,16 +18,23 @@ use ibrik_runtime_core::machine::{Machine, Thrown};
 use ibrik_runtime_core::plan::{KERNEL_RESERVE_BYTES, OVERFLOW_RESERVE_BYTES};
 use ibrik_runtime_core::runtime::OutOfMemory;
 
-/// Throws in the Java frame that called the kernel.
+/// Throws in the Java frame that called the kernel. It is a safepoint.
 #[inline]
 pub fn throw<B: Board>(Thrown(exception): Thrown) -> ! {
     let (mut machine, thread) = (BoardMachine::<B>::new(), cores::thread::<B>());
-    let cursor = Cursor::at_exit(&machine, thread).expect("no Java called the kernel");
-    let landing = Kernel::<B>::lock().frames.unwind(&machine, cursor);
+    let mut cursor = Cursor::at_exit(&machine, thread).expect("no Java called the kernel");
+    let (mut kernel, mut exception) = (Kernel::<B>::lock(), exception.address());
+    let landing = loop {
+        match kernel.frames.unwind(&machine, &mut cursor) {
+            Some(landing) => break landing,
+            None => exception = kernel.give_way_holding(exception),
+        }
+    };
+    drop(kernel);
     machine.write(thread.field(offset_of!(ThreadRecord, exit_frame)), Address::NULL);
     // SAFETY: the unwinder found the pad for that frame, and stopped before any Rust frame but those
     // of this service.
-    unsafe { B::Cpu::land(landing.sp, landing.pad, exception.address(), machine.context()) }
+    unsafe { B::Cpu::land(landing.sp, landing.pad, exception, machine.context()) }
 }
 
 #[cold]

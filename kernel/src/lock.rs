@@ -3,18 +3,21 @@
 //! A switch happens with the lock held, and the context that is resumed takes it over. So no other
 //! core can pick a thread, or walk its stack, before its registers are saved.
 //!
-//! Interrupts stay enabled under the lock. No handler takes it, and a core that waits for it must
-//! still answer [`cores::synchronize`].
+//! Interrupts stay enabled under the lock. No handler takes it, so a lone core has nobody to lock
+//! out, and a core that waits for it must still answer [`cores::synchronize`].
 
 use crate::exceptions::or_out_of_memory;
 use crate::machine::BoardMachine;
 use crate::{Board, cores, dump, heap_dump};
+use core::hint::{assert_unchecked, black_box};
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
+use core::ptr::NonNull;
 use ibrik_arch::{Clock, Cpu};
 use ibrik_image::Address;
+use ibrik_runtime_core::heap::Allocation;
 use ibrik_runtime_core::runtime::{OutOfMemory, Runtime};
-use ibrik_runtime_core::scheduler::{Slot, Thread};
+use ibrik_runtime_core::scheduler::{Scheduler, Slot, Thread};
 use spin::Once;
 use spin::mutex::SpinMutex;
 
@@ -50,22 +53,17 @@ impl<B: Board> Kernel<B> {
 
     #[inline(always)]
     fn acquire() {
-        while mutex().try_lock().map(core::mem::forget).is_none() {
+        while !B::Cpu::IS_UNIPROCESSOR && mutex().try_lock().map(core::mem::forget).is_none() {
             B::Cpu::relax();
         }
     }
 
     #[inline(always)]
     fn release(&mut self) {
-        self.deliver_kicks();
-        // SAFETY: this core holds the lock, and its guard was forgotten.
-        unsafe { mutex().force_unlock() }
-    }
-
-    #[inline(always)]
-    fn deliver_kicks(&mut self) {
-        if let kicks @ 1.. = self.scheduler.take_kicks() {
-            cores::kick::<B>(kicks);
+        deliver_kicks::<B>(&mut self.scheduler);
+        if !B::Cpu::IS_UNIPROCESSOR {
+            // SAFETY: this core holds the lock, and its guard was forgotten.
+            unsafe { mutex().force_unlock() }
         }
     }
 
@@ -82,28 +80,15 @@ impl<B: Board> Kernel<B> {
 
     /// Runs whatever should run on this core, and returns when that is the caller again. With
     /// `give_way`, threads of the caller's priority go first. It is a safepoint.
-    #[inline(never)]
+    #[inline(always)]
     pub fn schedule(&mut self, give_way: bool) {
-        let (core, scheduler) = (cores::number::<B>(), &mut self.scheduler);
-        let previous = scheduler.running(core);
-        let next = scheduler.schedule(core, give_way, || B::clock().now());
-        cores::set_alarm::<B>(core, scheduler.alarm(core));
-        if next == previous {
-            return;
+        if let Some((save, context)) = choose_context::<B>(black_box(&mut self.scheduler), give_way)
+        {
+            // SAFETY: the scheduler gives a thread to one core at a time, and only after it has
+            // left its last one, which it did under the lock.
+            unsafe { B::Cpu::switch_context(save.as_ptr(), context) };
+            cores::remind::<B>();
         }
-        let idle = cores::idle_context(core);
-        // SAFETY: the lock guards the idle context too.
-        let (context, record) = next.map_or_else(
-            || (unsafe { idle.read() }, Address::NULL),
-            |next| (scheduler[next].context, scheduler[next].record),
-        );
-        cores::set_thread(core, record);
-        self.deliver_kicks();
-        let save = previous.map_or(idle, |previous| &raw mut self.scheduler[previous].context);
-        // SAFETY: the scheduler gives a thread to one core at a time, and only after it has left
-        // its last one, which it did under the lock.
-        unsafe { B::Cpu::switch_context(save, context) };
-        cores::remind::<B>();
     }
 
     /// Lets a more urgent thread that the caller has woken run at once. It is a safepoint.
@@ -112,6 +97,25 @@ impl<B: Board> Kernel<B> {
         if self.scheduler.is_kicked(cores::number::<B>()) {
             self.schedule(false);
         }
+    }
+
+    /// What a long service does between its steps in place of a poll. It is a safepoint, and
+    /// returns where `object` is now.
+    #[inline(always)]
+    pub fn give_way_holding(&mut self, object: Address) -> Address {
+        match cores::has_request::<B>() {
+            true => self.give_way(Allocation::finished(object)).object,
+            false => object,
+        }
+    }
+
+    /// Attends to a request. A collection that comes meanwhile finishes `held`, and may move it.
+    #[cold]
+    #[inline(never)]
+    pub fn give_way(&mut self, held: Allocation) -> Allocation {
+        self.thread().held = Some(held);
+        cores::attend(self);
+        self.thread().held.take().expect("only its thread takes it")
     }
 
     /// Schedules, for a thread that is blocked by another one.
@@ -126,7 +130,7 @@ impl<B: Board> Kernel<B> {
     /// Runs `work` while no other core runs a thread. It is a safepoint. An idle core may call it
     /// only if the world is not already stopping.
     #[cold]
-    pub fn with_world_stopped<T>(&mut self, work: impl FnOnce(&mut Runtime) -> T) -> T {
+    pub fn with_world_stopped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         while self.scheduler.is_stopping() {
             self.schedule(false);
         }
@@ -142,6 +146,54 @@ impl<B: Board> Kernel<B> {
         self.scheduler.start_world();
         result
     }
+}
+
+#[inline(always)]
+fn deliver_kicks<B: Board>(scheduler: &mut Scheduler) {
+    if let kicks @ 1.. = scheduler.take_kicks() {
+        cores::kick::<B>(kicks);
+    }
+}
+
+/// If this core should switch: where to save its context, and the one to resume.
+///
+/// It is out of line, and is not told that `scheduler` is a static. So the compiler knows that no
+/// store to a thread changes it, and does not load its fields again and again.
+#[inline(never)]
+fn choose_context<B: Board>(
+    scheduler: &mut Scheduler,
+    give_way: bool,
+) -> Option<(NonNull<Address>, Address)> {
+    if B::Cpu::IS_UNIPROCESSOR {
+        // SAFETY: no other core starts, and one that has stopped the world does not schedule.
+        unsafe { assert_unchecked(scheduler.core_count() == 1 && !scheduler.is_stopping()) };
+    }
+    let core = cores::number::<B>();
+    let previous = scheduler.running(core);
+    let next = scheduler.schedule(core, give_way, || B::clock().now());
+    let switch = (next != previous).then(|| hand_over(scheduler, core, previous, next));
+    if !B::Cpu::IS_UNIPROCESSOR {
+        deliver_kicks::<B>(scheduler);
+    }
+    cores::set_alarm::<B>(core, scheduler.alarm(core));
+    switch
+}
+
+#[inline(always)]
+fn hand_over(
+    scheduler: &mut Scheduler,
+    core: usize,
+    previous: Option<Slot>,
+    next: Option<Slot>,
+) -> (NonNull<Address>, Address) {
+    let idle = cores::idle_context(core);
+    // SAFETY: the lock guards the idle context too.
+    let (context, record) = next.map_or_else(
+        || (unsafe { idle.read() }, Address::NULL),
+        |next| (scheduler[next].context, scheduler[next].record),
+    );
+    cores::set_thread(core, record);
+    (previous.map_or(idle, |previous| (&mut scheduler[previous].context).into()), context)
 }
 
 impl<B: Board> Drop for Kernel<B> {
@@ -168,11 +220,11 @@ impl<B: Board> DerefMut for Kernel<B> {
     }
 }
 
-/// Makes an object, if need be with the world stopped, or throws. Gives it as a register holds it.
+/// Makes an object, if need be with the world stopped, or throws.
 #[inline(always)]
-pub fn allocate<B: Board>(
-    make: impl Fn(&mut Runtime, &mut BoardMachine<B>, Slot) -> Result<Address, OutOfMemory>,
-) -> u64 {
+pub fn allocate<B: Board, T>(
+    make: impl Fn(&mut Runtime, &mut BoardMachine<B>, Slot) -> Result<T, OutOfMemory>,
+) -> T {
     let (mut kernel, machine) = (Kernel::<B>::lock(), &mut BoardMachine::<B>::new());
     let me = kernel.me();
     let mut object = make(&mut kernel, machine, me);
@@ -184,5 +236,5 @@ pub fn allocate<B: Board>(
     }
     // No collection can move it before Java has it: this core will not idle until then.
     drop(kernel);
-    B::Cpu::ISA.widen(or_out_of_memory::<B, _>(object))
+    or_out_of_memory::<B, _>(object)
 }

@@ -87,6 +87,8 @@ impl<B: Board> Memory for BoardMachine<B> {
 }
 
 impl<B: Board> Machine for BoardMachine<B> {
+    const ZEROING_STRIP_BYTES: u32 = B::Cpu::ISA.zeroing_strip_bytes();
+
     fn zero(&mut self, span: Span) {
         // SAFETY: as for `write`; the trait asks for the alignment.
         unsafe { B::Cpu::zero(span) }
@@ -158,6 +160,11 @@ impl<B: Board> Machine for BoardMachine<B> {
         // SAFETY: the site is in the image's table, so it is an aligned call. Each state of an
         // inline cache is right for every receiver, and its stub has been flushed.
         unsafe { B::Cpu::write_code(site, calls::encode_call(B::Cpu::ISA, site, target)) };
+        if site + 4 != return_address {
+            // QEMU may have translated the delay slot apart, with the old target built in.
+            // SAFETY: the word stays what it was.
+            unsafe { B::Cpu::write_code(site + 4, self.read(site + 4)) };
+        }
         Span::new(site, 4)
     }
 

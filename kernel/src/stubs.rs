@@ -29,16 +29,27 @@ pub fn stack_overflow<B: Board>() -> ! {
 }
 
 pub fn new_object<B: Board>(class: u32) -> u64 {
-    allocate::<B>(|runtime, machine, me| runtime.new_object(machine, me, Address(class)))
+    let object =
+        allocate::<B, _>(|runtime, machine, me| runtime.new_object(machine, me, Address(class)));
+    B::Cpu::ISA.widen(object)
 }
 
 pub fn new_array<B: Board>(class: u32, length: i32) -> u64 {
     if length < 0 {
         throw_from_hook::<B>(Hook::NegativeArraySize, [length as u32, 0]);
     }
-    allocate::<B>(|runtime, machine, me| {
-        runtime.new_array(machine, me, Address(class), length as u32)
-    })
+    let mut array = allocate::<B, _>(|runtime, machine, me| {
+        runtime.begin_array(machine, me, Address(class), length as u32)
+    });
+    // No collection can start while this core runs a thread, so zeroing needs no lock.
+    while !array.is_finished() {
+        if cores::has_request::<B>() {
+            array = Kernel::<B>::lock().give_way(array);
+        } else {
+            array.zero_strip(&mut BoardMachine::<B>::new());
+        }
+    }
+    B::Cpu::ISA.widen(array.object)
 }
 
 /// Returns the method to go on to. Unless it throws, nothing moves: no stack map names the

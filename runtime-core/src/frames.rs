@@ -123,17 +123,18 @@ impl FrameTable {
         Some(Frame { sp, registers, stack_map: point.stack_map, position: point.position })
     }
 
-    /// Where an exception thrown at `cursor` lands.
-    #[inline]
-    pub fn unwind(&mut self, memory: &impl Memory, mut cursor: Cursor) -> Landing {
-        while cursor.0.return_address != self.entry.return_address {
-            let cached = self.look_up(memory, cursor.0.return_address);
-            if !cached.landing_pad.is_null() {
-                return Landing { sp: cursor.0.sp, pad: cached.landing_pad };
-            }
-            cursor = cursor.caller(memory, cached.frame_bytes);
+    /// Where an exception lands in the frame at `cursor`. If nowhere, that moves on to the caller.
+    #[inline(always)]
+    pub fn unwind(&mut self, memory: &impl Memory, cursor: &mut Cursor) -> Option<Landing> {
+        let ExitFrame { sp, return_address, .. } = cursor.0;
+        if return_address == self.entry.return_address {
+            return Some(Landing { sp, pad: self.entry.landing_pad });
         }
-        Landing { sp: cursor.0.sp, pad: self.entry.landing_pad }
+        let cached = self.look_up(memory, return_address);
+        if cached.landing_pad.is_null() {
+            *cursor = cursor.caller(memory, cached.frame_bytes);
+        }
+        cached.landing_pad.non_null().map(|pad| Landing { sp, pad })
     }
 
     #[inline(always)]
@@ -184,6 +185,11 @@ mod tests {
         (board, table, [inner, middle, entry, outer].into())
     }
 
+    fn landing(board: &TestBoard, table: &mut FrameTable) -> Landing {
+        let mut cursor = Cursor::at_exit(board, board.thread).unwrap();
+        (0..4).find_map(|_| table.unwind(board, &mut cursor)).unwrap()
+    }
+
     #[test]
     fn a_walk_steps_over_rust() {
         let (board, mut table, sps) = stack(false);
@@ -196,7 +202,7 @@ mod tests {
     #[test]
     fn an_exception_lands_at_the_nearest_handler() {
         let (board, mut table, sps) = stack(true);
-        let landing = table.unwind(&board, Cursor::at_exit(&board, board.thread).unwrap());
+        let landing = landing(&board, &mut table);
         assert_eq!(landing.sp, sps[1]);
         assert_ne!(landing.pad, ENTRY.landing_pad);
     }
@@ -204,7 +210,7 @@ mod tests {
     #[test]
     fn an_exception_never_crosses_rust() {
         let (board, mut table, sps) = stack(false);
-        let landing = table.unwind(&board, Cursor::at_exit(&board, board.thread).unwrap());
+        let landing = landing(&board, &mut table);
         assert_eq!(landing, Landing { sp: sps[2], pad: ENTRY.landing_pad });
     }
 }

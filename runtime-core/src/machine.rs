@@ -10,6 +10,9 @@ use ibrik_image::{Address, Memory, Span};
 pub struct Thrown(pub ObjectRef);
 
 pub trait Machine: Memory {
+    /// How much is zeroed between two chances to switch threads. A thread's buffer grows by this.
+    const ZEROING_STRIP_BYTES: u32 = 8 << 10;
+
     /// Clears a span whose ends are multiples of 8.
     fn zero(&mut self, span: Span);
 

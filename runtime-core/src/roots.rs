@@ -54,7 +54,7 @@ impl Globals {
 }
 
 pub(crate) struct AllRoots<'a> {
-    pub scheduler: &'a Scheduler,
+    pub scheduler: &'a mut Scheduler,
     pub frames: &'a mut FrameTable,
     pub globals: &'a mut Globals,
     pub monitors: &'a mut Monitors,
@@ -82,6 +82,9 @@ impl<M: Memory> heap::Roots<M> for AllRoots<'_> {
         }
         words.iter().for_each(|&word| update_slot(memory, word));
 
+        for held in self.scheduler.held_objects().filter(|held| !held.object.is_null()) {
+            held.object = update(memory, held.object);
+        }
         for object in handles.iter_mut().flatten().chain(self.monitors.objects()) {
             *object = ObjectRef::at(update(memory, object.address())).unwrap_or(*object);
         }

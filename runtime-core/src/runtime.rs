@@ -6,8 +6,8 @@
 //! An allocation collects only if no other core runs a thread. Otherwise it fails, and the kernel
 //! stops the world and asks again.
 
-use crate::frames::{Cursor, EntryStub, FrameTable};
-use crate::heap::Heap;
+use crate::frames::{EntryStub, FrameTable};
+use crate::heap::{Allocation, Heap};
 use crate::inline_cache::InlineCaches;
 use crate::machine::Machine;
 use crate::monitors::Monitors;
@@ -18,11 +18,8 @@ use alloc::collections::TryReserveError;
 use ibrik_image::class::{ClassRecord, InitRecord};
 use ibrik_image::header::{Header, Section};
 use ibrik_image::launch::{Launch, LaunchFlags};
-use ibrik_image::object::{LENGTH_OFFSET, array_bytes, elements_offset};
+use ibrik_image::object::{LENGTH_OFFSET, array_bytes};
 use ibrik_image::{Address, Memory};
-
-/// A stack trace keeps this many of the innermost frames.
-pub const TRACE_FRAMES: u32 = 1024;
 
 /// The Java heap is full, or the kernel's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +69,7 @@ impl Runtime {
         class: Address,
     ) -> Result<Address, OutOfMemory> {
         let bytes = machine.read::<ClassRecord>(class).size;
-        self.allocate(machine, me, class, bytes)
+        Ok(self.allocate(machine, me, class, bytes)?.finish(machine))
     }
 
     pub fn new_array(
@@ -82,39 +79,23 @@ impl Runtime {
         class: Address,
         length: u32,
     ) -> Result<Address, OutOfMemory> {
+        Ok(self.begin_array(machine, me, class, length)?.finish(machine))
+    }
+
+    /// Leaves the zeroing to the caller, whose thread must have the array `held` at any safepoint.
+    pub fn begin_array(
+        &mut self,
+        machine: &mut impl Machine,
+        me: Slot,
+        class: Address,
+        length: u32,
+    ) -> Result<Allocation, OutOfMemory> {
         let bytes = array_bytes(machine.read::<ClassRecord>(class).size, length);
         if bytes > self.heap.capacity().into() {
             return Err(OutOfMemory);
         }
         let array = self.allocate(machine, me, class, bytes as u32)?;
-        machine.write(array + LENGTH_OFFSET, length);
-        Ok(array)
-    }
-
-    /// An `int[]` of a thread's frames' positions, innermost first. It is `me`, or on no core.
-    pub fn capture_stack(
-        &mut self,
-        machine: &mut impl Machine,
-        me: Slot,
-        thread: Slot,
-        class: Address,
-    ) -> Result<Address, OutOfMemory> {
-        let Some(innermost) = Cursor::at_exit(machine, self.scheduler[thread].record) else {
-            return self.new_array(machine, me, class, 0);
-        };
-        let (mut cursor, mut count) = (innermost, 0);
-        while count < TRACE_FRAMES && self.frames.next(machine, &mut cursor).is_some() {
-            count += 1;
-        }
-        let array = self.new_array(machine, me, class, count)?;
-        let (mut cursor, mut element) = (innermost, array + elements_offset(2));
-        let end = element + 4 * count;
-        while element < end
-            && let Some(frame) = self.frames.next(machine, &mut cursor)
-        {
-            machine.write(element, frame.position);
-            element += 4;
-        }
+        machine.write(array.object + LENGTH_OFFSET, length);
         Ok(array)
     }
 
@@ -157,13 +138,13 @@ impl Runtime {
         me: Slot,
         class: Address,
         bytes: u32,
-    ) -> Result<Address, OutOfMemory> {
-        let object = match self.heap.allocate(machine, self.scheduler[me].record, bytes) {
-            Some(object) => object,
+    ) -> Result<Allocation, OutOfMemory> {
+        let allocation = match self.heap.allocate(machine, self.scheduler[me].record, bytes) {
+            Some(allocation) => allocation,
             None => self.collect_and_allocate(machine, me, bytes)?,
         };
-        machine.write(object, class);
-        Ok(object)
+        machine.write(allocation.object, class);
+        Ok(allocation)
     }
 
     #[cold]
@@ -172,7 +153,7 @@ impl Runtime {
         machine: &mut impl Machine,
         me: Slot,
         bytes: u32,
-    ) -> Result<Address, OutOfMemory> {
+    ) -> Result<Allocation, OutOfMemory> {
         if !self.scheduler.is_alone(self.scheduler[me].core()) {
             return Err(OutOfMemory);
         }
@@ -183,9 +164,9 @@ impl Runtime {
     #[inline(never)]
     fn collect_for(&mut self, machine: &mut impl Machine, request: u32) {
         let Runtime { scheduler, heap, frames, monitors, globals, .. } = self;
-        let mut roots = AllRoots { scheduler, frames, globals, monitors };
         scheduler.threads().for_each(|(_, thread)| heap.retire_buffer(machine, thread.record));
-        heap.collect(machine, &mut roots, request);
+        scheduler.held_objects().for_each(|held| _ = held.finish(machine));
+        heap.collect(machine, &mut AllRoots { scheduler, frames, globals, monitors }, request);
         if let Some(handler) = self.reference_handler.filter(|_| !heap.pending.is_empty()) {
             scheduler.unpark(handler);
         }

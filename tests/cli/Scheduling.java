@@ -2,6 +2,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 
 /** What ibrik promises of threads beyond what Java does. The argument picks the scene. */
 public class Scheduling {
@@ -119,6 +120,47 @@ public class Scheduling {
         System.out.println(count + " " + hash);
     }
 
+    static int fail(int depth) {
+        if (depth == 0) throw new IllegalStateException("bottom");
+        return fail(depth - 1) + 1;
+    }
+
+    /** An urgent thread looks on and collects, in the middle of zeroing, copying and throwing. */
+    static void longServices() throws InterruptedException {
+        int[] shifting = new int[50_000];
+        int[] midCopy = {0};
+        Thread urgent = start("urgent", 10, () -> {
+            for (int round = 0; !done; round++) {
+                LockSupport.parkNanos(5_000 + round % 50 * 100);
+                if (shifting[1] != shifting[shifting.length - 1]) midCopy[0]++;
+                if (round % 8 == 0) System.gc();
+            }
+        });
+        int wrong = 0;
+        for (int round = 1; round <= 12; round++) {
+            int[] source = new int[shifting.length];
+            Object[] references = new Object[20_000];
+            for (int value : source) wrong += value;
+            for (Object element : references) wrong += element == null ? 0 : 1;
+            for (int at = 0; at < source.length; at++) source[at] = round;
+            System.arraycopy(source, 0, shifting, 0, source.length);
+
+            for (int at = 0; at < 2000; at++) references[at] = at;
+            System.arraycopy(references, 0, references, 3, 2000);
+            System.arraycopy(references, 3, references, 1, 2000);
+            for (int at = 0; at < 2000; at++) wrong += references[at + 1].equals(at) ? 0 : 1;
+            try {
+                fail(500);
+            } catch (IllegalStateException thrown) {
+                boolean isWhole = thrown.getStackTrace().length == 503;
+                wrong += isWhole && thrown.getMessage().equals("bottom") ? 0 : 1;
+            }
+        }
+        done = true;
+        urgent.join();
+        System.out.println(wrong + " wrong; met a copy halfway: " + (midCopy[0] > 0));
+    }
+
     static void longSleep() throws InterruptedException {
         long start = System.nanoTime();
         Thread.sleep(3_600_000);
@@ -131,6 +173,7 @@ public class Scheduling {
             case "deadlock" -> deadlock();
             case "exhaustion" -> exhaustion();
             case "slow-reader" -> slowReader();
+            case "long-services" -> longServices();
             case "long-sleep" -> longSleep();
             default -> throw new IllegalArgumentException(args[0]);
         }

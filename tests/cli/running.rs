@@ -150,7 +150,9 @@ fn the_first_out_of_memory_error_dumps_the_heap() {
         assert!(dump.starts_with(b"JAVA PROFILE 1.0.2\0") && parcels > 40);
         assert_eq!(count(b"\x11\x22\x33\x44\x55\x66"), parcels);
         assert_eq!(count(b"\x60\x0d\xca\xfe"), parcels);
-        assert!(count(b"PARCELS") > 0 && count(b"[[[[[LHoard$Parcel;") > 0);
+        assert!(
+            count(b"PARCELS") > 0 && count(b"madeOnBoard") > 0 && count(b"[[[[[LHoard$Parcel;") > 0
+        );
     }
 }
 

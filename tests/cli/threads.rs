@@ -18,6 +18,9 @@ fn threads_keep_the_schedulers_promises() {
         sandbox.run("run it.elf inversion").printed("low\nhigh\nmiddle\nlow again\n");
         sandbox.run("run it.elf exhaustion").printed("threads: true\nstack\n");
         sandbox.run("run --count it.elf long-sleep").printed("3600000\n");
+        sandbox
+            .run("run --count --heap 2M it.elf long-services")
+            .printed("0 wrong; met a copy halfway: true\n");
 
         let report = sandbox.run("run it.elf deadlock").succeeded().stderr;
         for fact in ["deadlock", "lock a java.lang.StringBuilder", "held by \"philosopher 1\""] {

@@ -2,7 +2,7 @@
 
 use super::result;
 use crate::exceptions::or_out_of_memory;
-use crate::lock::{Kernel, allocate};
+use crate::lock::Kernel;
 use crate::machine::BoardMachine;
 use crate::{Board, cores, stubs};
 use core::alloc::Layout;
@@ -12,10 +12,6 @@ use ibrik_image::object::{ALIGNMENT, ObjectRef};
 pub extern "C" fn identity_hash<B: Board>(object: ObjectRef) -> u64 {
     let hash = Kernel::<B>::lock().monitors.identity_hash(&mut BoardMachine::<B>::new(), object);
     or_out_of_memory::<B, _>(hash).into()
-}
-
-pub extern "C" fn capture_stack<B: Board>(class: Address) -> u64 {
-    allocate::<B>(|runtime, machine, me| runtime.capture_stack(machine, me, me, class))
 }
 
 pub extern "C" fn allocate_object<B: Board>(class: u32) -> u64 {

@@ -8,8 +8,9 @@
 mod memory;
 mod monitors;
 mod threads;
+mod traces;
 
-pub use {memory::*, monitors::*, threads::*};
+pub use {memory::*, monitors::*, threads::*, traces::*};
 
 use crate::exceptions::{or_out_of_memory, throw};
 use crate::lock::Kernel;
@@ -54,10 +55,12 @@ pub extern "C" fn initialize<B: Board>(record: Address) {
     }
 }
 
-pub extern "C" fn write<B: Board>(stream: i32, array: ObjectRef, offset: u32, length: u32) {
+pub extern "C" fn write<B: Board>(stream: i32, array: ObjectRef, offset: u32, length: u32) -> u64 {
     let machine = BoardMachine::<B>::new();
     let bytes = machine.bytes(byte_range(array, offset, length));
-    if stream == STANDARD_ERROR { console::stderr::<B>(bytes) } else { console::stdout::<B>(bytes) }
+    let is_error = stream == STANDARD_ERROR;
+    (if is_error { console::some_stderr::<B>(bytes) } else { console::some_stdout::<B>(bytes) })
+        as u64
 }
 
 pub extern "C" fn read<B: Board>(mut array: ObjectRef, offset: u32, length: u32) -> u64 {

@@ -1,14 +1,13 @@
 //! Threads, and waits that involve no monitor.
 
 use super::{deadline, result};
-use crate::exceptions::or_out_of_memory;
 use crate::lock::Kernel;
 use crate::machine::BoardMachine;
 use crate::{Board, threads};
 use embedded_hal::delay::DelayNs;
 use ibrik_arch::Cpu;
+use ibrik_image::Memory;
 use ibrik_image::object::{LENGTH_OFFSET, ObjectRef};
-use ibrik_image::{Address, Memory};
 use ibrik_runtime_core::runtime::Runtime;
 use ibrik_runtime_core::scheduler::{Blocker, Name, State, ThreadId};
 
@@ -77,17 +76,6 @@ pub extern "C" fn thread_state<B: Board>(id: ThreadId) -> u64 {
         _ => JavaState::Runnable,
     };
     state as u64
-}
-
-pub extern "C" fn capture_stack_of<B: Board>(id: ThreadId, class: Address) -> u64 {
-    let (mut kernel, machine) = (Kernel::<B>::lock(), &mut BoardMachine::<B>::new());
-    let me = kernel.me();
-    let trace = kernel.with_world_stopped(|runtime| match runtime.scheduler.find(id) {
-        Some(thread) => runtime.capture_stack(machine, me, thread, class),
-        None => runtime.new_array(machine, me, class, 0),
-    });
-    drop(kernel);
-    result::<B>(or_out_of_memory::<B, _>(trace).0)
 }
 
 pub extern "C" fn cores<B: Board>() -> u64 {

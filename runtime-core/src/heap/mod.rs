@@ -38,8 +38,39 @@ use nursery::Pacer;
 use references::{Pending, Soft};
 use stress::Stress;
 
-/// Large enough to make a refill's cost negligible, and small enough to zero between two polls.
-const BUFFER_BYTES: u32 = 8 << 10;
+/// A new object. Zeroing a large one takes too long for one stretch, so only its start is zero.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Allocation {
+    pub object: Address,
+    unzeroed: Span,
+}
+
+impl Allocation {
+    pub fn finished(object: Address) -> Allocation {
+        Allocation { object, unzeroed: Span::default() }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.unzeroed.bytes == 0
+    }
+
+    #[inline(always)]
+    pub fn zero_strip<M: Machine>(&mut self, machine: &mut M) {
+        let strip = Span::new(self.unzeroed.start, self.unzeroed.bytes.min(M::ZEROING_STRIP_BYTES));
+        machine.zero(strip);
+        self.unzeroed = Span::between(strip.end(), self.unzeroed.end());
+    }
+
+    /// Zeroes all that is left. The collector must not meet an object before that.
+    #[inline]
+    pub fn finish(&mut self, machine: &mut impl Machine) -> Address {
+        if !self.is_finished() {
+            machine.zero(core::mem::take(&mut self.unzeroed));
+        }
+        self.object
+    }
+}
 
 /// The references from outside the heap, but for those of image objects.
 pub trait Roots<M> {
@@ -124,16 +155,17 @@ impl Heap {
         self.space.end() - self.old.end()
     }
 
-    /// Zeroed memory, or `None` if it takes a collection. The caller writes the class, and an
-    /// array's length, before anything else uses the heap.
+    /// `None` if it takes a collection. The caller writes the class, and an array's length, before
+    /// anything else uses the heap.
     #[inline]
-    pub fn allocate(
+    pub fn allocate<M: Machine>(
         &mut self,
-        machine: &mut impl Machine,
+        machine: &mut M,
         thread: Address,
         bytes: u32,
-    ) -> Option<Address> {
+    ) -> Option<Allocation> {
         let mut free = buffer(machine, thread);
+        let mut allocation = Allocation { object: free.start, unzeroed: Span::default() };
         if bytes > free.bytes {
             if self.top == self.young && self.pacer.is_large(bytes) && self.stress.is_none() {
                 return self.allocate_old(machine, bytes);
@@ -146,24 +178,27 @@ impl Heap {
             if needed > available {
                 return None;
             }
-            let growth = available.min(needed.max(BUFFER_BYTES));
-            machine.zero(Span::new(self.top, growth));
+            // It grows by one strip, or by just what a larger object needs.
+            let growth = available.min(needed.max(M::ZEROING_STRIP_BYTES));
+            allocation = Allocation { object: free.start, unzeroed: Span::new(self.top, growth) };
+            allocation.zero_strip(machine);
             self.top += growth;
             free.bytes += growth;
         }
         set_buffer(machine, thread, Span::between(free.start + bytes, free.end()));
-        Some(free.start)
+        Some(allocation)
     }
 
     /// While the nursery is empty, it can make way for an object that is too large to copy.
     #[cold]
-    fn allocate_old(&mut self, machine: &mut impl Machine, bytes: u32) -> Option<Address> {
+    fn allocate_old(&mut self, machine: &mut impl Machine, bytes: u32) -> Option<Allocation> {
         let object = (bytes <= self.free()).then(|| Span::new(self.old.end(), bytes))?;
-        machine.zero(object);
+        let mut allocation = Allocation { object: object.start, unzeroed: object };
+        allocation.zero_strip(machine);
         self.old.bytes += bytes;
         self.old_cards.add_new_object(machine, object);
         self.open_nursery(0);
-        Some(object.start)
+        Some(allocation)
     }
 
     /// Takes back what is left of a thread's buffer, before a collection and when the thread ends.

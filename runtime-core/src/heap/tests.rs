@@ -8,7 +8,7 @@ use ibrik_image::class::{ClassRecord, ClassTraits};
 use ibrik_image::header::Section;
 use ibrik_image::launch::LaunchFlags;
 use ibrik_image::object::reference::{DISCOVERED_OFFSET, REFERENT_OFFSET};
-use ibrik_image::object::{CARD_DIRTY, CARD_SHIFT, LENGTH_OFFSET, ObjectRef};
+use ibrik_image::object::{CARD_DIRTY, CARD_SHIFT, LENGTH_OFFSET, ObjectRef, elements_offset};
 use ibrik_image::{Address, Memory, Span};
 
 const NODE_BYTES: u32 = 32;
@@ -329,16 +329,18 @@ fn stress_finds_an_interior_pointer() {
 }
 
 #[test]
-fn a_captured_stack_lists_positions_innermost_first() {
-    let mut world = World::new(4096, LaunchFlags::GC_STRESS);
-    let trace = world
-        .runtime
-        .capture_stack(&mut world.board, Slot::MAIN, Slot::MAIN, world.references)
-        .unwrap();
-    let [length, inner, outer] = world.board.read::<[u32; 3]>(trace + LENGTH_OFFSET);
-    // The test board gives each frame its own address as its position.
-    let words = &world.roots[world.roots.len() - 4..];
-    assert_eq!([length, inner, outer], [2, words[2].0.0 - 8, words[0].0.0 - 12]);
+fn a_collection_finishes_and_moves_an_array_whose_thread_gave_way() {
+    let mut world = World::new(256 << 10, LaunchFlags::GC_STRESS);
+    let World { runtime, board, references, .. } = &mut world;
+    let begun = runtime.begin_array(board, Slot::MAIN, *references, 10_000).unwrap();
+    assert!(!begun.is_finished());
+    let last = elements_offset(2) + 4 * 9_999;
+    board.write(begun.object + last, u32::MAX);
+    runtime.scheduler[Slot::MAIN].held = Some(begun);
+    runtime.collect(board);
+    let held = runtime.scheduler[Slot::MAIN].held.unwrap();
+    assert!(held.is_finished() && held.object != begun.object);
+    assert_eq!([LENGTH_OFFSET, last].map(|at| board.read::<u32>(held.object + at)), [10_000, 0]);
 }
 
 #[test]

@@ -8,6 +8,7 @@
 //! idles. A thread that is on no core is always at a safepoint, since it left by a poll or a call.
 
 mod thread;
+mod timers;
 
 #[cfg(test)]
 pub(crate) mod tests;
@@ -15,11 +16,13 @@ pub(crate) mod tests;
 pub(crate) use thread::WaitQueue;
 pub use thread::{Blocker, NEVER, Name, Slot, State, Thread, ThreadId};
 
+use crate::heap::Allocation;
 use crate::runtime::OutOfMemory;
 use alloc::vec::Vec;
 use core::ops;
 use ibrik_image::{Address, Span};
 use thread::ReadyQueue;
+use timers::Timers;
 
 pub const MAX_CORES: usize = 8;
 pub const NORMAL_PRIORITY: u8 = 5;
@@ -39,7 +42,7 @@ struct Core {
     is_kicked: bool,
     /// [`NEVER`] unless a thread of the same priority is waiting for its turn.
     slice_end: u64,
-    /// No thread that blocked on this core has an earlier deadline.
+    /// When it looks at the timers next. Some core always does so by the earliest deadline.
     wake_at: u64,
 }
 
@@ -53,6 +56,7 @@ pub struct Scheduler {
     /// A bit for each core whose kick has not been delivered.
     kicks: u32,
     exclusive: Option<usize>,
+    timers: Timers,
     readers: WaitQueue,
     awaiting_initializers: WaitQueue,
     pub switches: u64,
@@ -83,6 +87,7 @@ impl Default for Scheduler {
             core_count: 1,
             kicks: 0,
             exclusive: None,
+            timers: Timers::default(),
             readers: WaitQueue::default(),
             awaiting_initializers: WaitQueue::default(),
             switches: 0,
@@ -102,6 +107,7 @@ impl Scheduler {
     ) -> Result<Slot, OutOfMemory> {
         let free = self.threads.iter().position(|thread| thread.state == State::Ended);
         let slot = Slot::all().nth(free.unwrap_or(self.threads.len())).ok_or(OutOfMemory)?;
+        self.timers.reserve_for(self.threads.len() + 1)?;
         let id = match free {
             Some(_) => self[slot].id.0.wrapping_add(1 << u16::BITS),
             None => self.threads.try_reserve(1).map(|()| slot.0.get().into())?,
@@ -114,11 +120,12 @@ impl Scheduler {
             context,
             name: Name::default(),
             is_out_of_memory: false,
+            held: None,
             state: State::Ready,
             base_priority: priority,
             priority,
             core: 0,
-            deadline: NEVER,
+            timer: None,
             has_permit: false,
             is_interrupted: false,
             links: [None; 2],
@@ -146,6 +153,10 @@ impl Scheduler {
 
     pub fn threads(&self) -> impl Iterator<Item = (Slot, &Thread)> {
         Slot::all().zip(&self.threads).filter(|(_, thread)| thread.state != State::Ended)
+    }
+
+    pub(crate) fn held_objects(&mut self) -> impl Iterator<Item = &mut Allocation> {
+        self.threads.iter_mut().filter_map(|thread| thread.held.as_mut())
     }
 
     pub(crate) fn table(&mut self) -> &mut [Thread] {
@@ -188,9 +199,12 @@ impl Scheduler {
         {
             return;
         }
-        (thread.state, thread.deadline) = (State::Blocked(blocker), deadline);
-        let core = &mut self.cores[usize::from(thread.core) % MAX_CORES];
-        core.wake_at = core.wake_at.min(deadline);
+        thread.state = State::Blocked(blocker);
+        if deadline != NEVER {
+            let core = &mut self.cores[usize::from(thread.core) % MAX_CORES];
+            core.wake_at = core.wake_at.min(deadline);
+            self.timers.start(&mut self.threads, slot, deadline);
+        }
         match blocker {
             Blocker::Input => self.readers.push_back(&mut self.threads, slot),
             Blocker::Initializer(_) => {
@@ -202,7 +216,8 @@ impl Scheduler {
 
     /// A blocked thread now waits for something else, without a time-out.
     pub(crate) fn redirect(&mut self, slot: Slot, blocker: Blocker) {
-        (self[slot].state, self[slot].deadline) = (State::Blocked(blocker), NEVER);
+        self[slot].state = State::Blocked(blocker);
+        self.timers.cancel(&mut self.threads, slot);
     }
 
     #[inline]
@@ -251,6 +266,7 @@ impl Scheduler {
 
     #[inline]
     pub(crate) fn make_ready(&mut self, slot: Slot) {
+        self.timers.cancel(&mut self.threads, slot);
         let priority = self.enqueue(slot, false);
         self.find_core(priority);
     }
@@ -258,7 +274,7 @@ impl Scheduler {
     #[inline(always)]
     fn enqueue(&mut self, slot: Slot, at_front: bool) -> u8 {
         let thread = &mut self[slot];
-        (thread.state, thread.deadline) = (State::Ready, NEVER);
+        thread.state = State::Ready;
         let priority = thread.priority;
         let queue = &mut self.ready[usize::from(priority) % QUEUES];
         match at_front {
@@ -328,17 +344,15 @@ impl Scheduler {
     /// Ends the waits that are over. Returns whether the core's time slice is over too.
     pub fn tick(&mut self, core: usize, now: u64) -> bool {
         if now >= self.cores[core].wake_at {
-            let mut earliest = NEVER;
-            for slot in Slot::all().take(self.threads.len()) {
-                match self[slot].deadline {
-                    deadline if deadline <= now => self.make_ready(slot),
-                    deadline if usize::from(self[slot].core) == core => {
-                        earliest = earliest.min(deadline)
-                    }
-                    _ => {}
-                }
+            while let Some(slot) = self.timers.due(now) {
+                self.make_ready(slot);
             }
-            self.cores[core].wake_at = earliest;
+            // One core is enough to wait for the next.
+            self.cores[core].wake_at = NEVER;
+            let earliest = self.timers.earliest();
+            if self.cores.iter().take(self.core_count).all(|other| other.wake_at > earliest) {
+                self.cores[core].wake_at = earliest;
+            }
         }
         let is_over = now >= self.cores[core].slice_end;
         if is_over {
@@ -377,10 +391,11 @@ impl Scheduler {
             }
         }
         // This core may have been kicked for a thread that it did not take.
-        if self.core_count > 1 && self.best_ready() != IDLE_PRIORITY {
-            self.find_core(self.best_ready());
+        let best_ready = self.best_ready();
+        if self.core_count > 1 && best_ready != IDLE_PRIORITY {
+            self.find_core(best_ready);
         }
-        let is_shared = self.best_ready() == priority;
+        let is_shared = best_ready == priority;
         let state = &mut self.cores[core];
         state.is_kicked = false;
         if next.is_none() {

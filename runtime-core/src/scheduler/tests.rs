@@ -113,3 +113,32 @@ fn the_most_urgent_threads_run_whatever_happens() {
         assert_eq!(running.count(), cores.iter().filter_map(|core| core.running).count());
     }
 }
+
+#[test]
+fn every_sleeper_wakes_at_its_deadline_unless_it_is_woken_before() {
+    let (mut scheduler, mut random) = (Scheduler::default(), Random(4));
+    (1..3).for_each(|_| _ = scheduler.add_core());
+    let mut deadlines: Vec<_> = (0..40).map(|_| (add(&mut scheduler, 5), NEVER)).collect();
+    for now in 0..20_000 {
+        for core in 0..3 {
+            if scheduler.alarm(core) <= now {
+                scheduler.tick(core, now);
+            }
+        }
+        settle(&mut scheduler, now);
+        for &(thread, deadline) in &deadlines {
+            let is_asleep = matches!(scheduler[thread].state, State::Blocked(_));
+            assert_eq!(is_asleep, (now + 1..NEVER).contains(&deadline), "at step {now}");
+        }
+        let (core, any) = (random.below(3) as usize, &mut deadlines[random.below(40) as usize]);
+        if random.below(4) == 0 && (now + 1..NEVER).contains(&any.1) {
+            scheduler.unpark(scheduler[any.0].id);
+            any.1 = NEVER;
+        } else if let Some(thread) = scheduler.running(core) {
+            let deadline = now + 1 + u64::from(random.below(80));
+            deadlines[thread.index()].1 = deadline;
+            scheduler.block(thread, Blocker::Park, deadline);
+            scheduler.schedule(core, false, || now);
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! What the scheduler knows of a thread, and queues of threads.
 
+use crate::heap::Allocation;
 use core::num::NonZeroU16;
 use core::ops;
 use ibrik_image::object::status::{TAG_THIN, THIN_OWNER_SHIFT};
@@ -70,6 +71,8 @@ impl Blocker {
     }
 }
 
+/// Its size is a power of two, so that indexing is one shift.
+#[repr(align(128))]
 pub struct Thread {
     pub id: ThreadId,
     /// Its `ThreadRecord`.
@@ -81,13 +84,16 @@ pub struct Thread {
     pub name: Name,
     /// It is in the hook that makes an `OutOfMemoryError`.
     pub is_out_of_memory: bool,
+    /// What a service was working on when it gave way to other threads.
+    pub held: Option<Allocation>,
     pub(super) state: State,
     pub(super) base_priority: u8,
     /// The base priority, or a higher one inherited from a thread that it keeps waiting.
     pub(super) priority: u8,
     /// Where it runs or last ran.
     pub(super) core: u8,
-    pub(super) deadline: u64,
+    /// Its place among the timers, while it waits with a time-out.
+    pub(super) timer: Option<u16>,
     pub(super) has_permit: bool,
     pub(super) is_interrupted: bool,
     pub(super) links: [Option<Slot>; 2],
@@ -111,7 +117,7 @@ impl Thread {
     }
 
     pub fn has_deadline(&self) -> bool {
-        self.deadline != NEVER
+        self.timer.is_some()
     }
 
     pub fn is_interrupted(&self) -> bool {

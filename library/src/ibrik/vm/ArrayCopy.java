@@ -23,7 +23,7 @@ public final class ArrayCopy {
         } else {
             int shift = Records.size(record);
             int base = Heap.elementsOffset(shift);
-            Kernel.copyMemory(
+            Strips.copyMemory(
                     from, base + (start << shift), to, base + (target << shift), count << shift);
         }
     }
@@ -33,7 +33,7 @@ public final class ArrayCopy {
     public static void references(Object from, int start, Object to, int target, int count) {
         int base = Layout.ARRAY_ELEMENTS;
         int shift = Layout.REFERENCE_SHIFT;
-        Kernel.copyReferences(
+        Strips.copyReferences(
                 from, base + (start << shift), to, base + (target << shift), count << shift);
     }
 

@@ -22,7 +22,9 @@ public final class ConsoleOutput extends OutputStream {
 
     public static void write(int stream, byte[] bytes, int offset, int length) {
         checkRange(bytes, offset, length);
-        Kernel.write(stream, bytes, offset, length);
+        for (int end = offset + length; offset < end; ) {
+            offset += Kernel.write(stream, bytes, offset, end - offset);
+        }
     }
 
     static void checkRange(byte[] bytes, int offset, int length) {

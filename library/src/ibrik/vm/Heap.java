@@ -32,14 +32,14 @@ public final class Heap {
         int start = elementsOffset(size);
         if (Records.has(record, Layout.TRAIT_REFERENCE_ARRAY)) {
             Object copy = Raw.newReferenceArray(record, length);
-            Kernel.copyReferences(object, start, copy, start, length << size);
+            Strips.copyReferences(object, start, copy, start, length << size);
             return copy;
         }
         // The commonest two are allocated inline.
         Object copy = object instanceof int[] ? new int[length]
                 : object instanceof byte[] ? new byte[length]
                 : Kernel.allocateArray(record, length);
-        Kernel.copyMemory(object, start, copy, start, length << size);
+        Strips.copyMemory(object, start, copy, start, length << size);
         return copy;
     }
 

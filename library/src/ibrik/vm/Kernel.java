@@ -27,7 +27,7 @@ public final class Kernel {
     public static native int heapCapacity();
     public static native int heapUsed();
 
-    public static native void write(int stream, byte[] bytes, int offset, int length);
+    public static native int write(int stream, byte[] bytes, int offset, int length);
     public static native int read(byte[] bytes, int offset, int length);
     public static native int available();
     public static native long nanoTime();

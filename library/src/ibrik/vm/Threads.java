@@ -113,7 +113,7 @@ public final class Threads {
                     + current().getName() + "\"");
         } catch (Throwable third) {
             // The heap is too full even for that.
-            Kernel.write(Kernel.STANDARD_ERROR, LAST_WORDS, 0, LAST_WORDS.length);
+            ConsoleOutput.write(Kernel.STANDARD_ERROR, LAST_WORDS, 0, LAST_WORDS.length);
         }
     }
 }

@@ -8,6 +8,7 @@ import ibrik.vm.Heap;
 import ibrik.vm.Hooks;
 import ibrik.vm.Kernel;
 import ibrik.vm.Raw;
+import ibrik.vm.Strips;
 import ibrik.vm.Waits;
 
 /** Offsets are those of the object layout, and every one fits in an {@code int}. */
@@ -50,7 +51,7 @@ final class UnsafePatch {
 
     @Replace
     private void copyMemory0(Object from, long fromOffset, Object to, long toOffset, long bytes) {
-        Kernel.copyMemory(from, (int) fromOffset, to, (int) toOffset, (int) bytes);
+        Strips.copyMemory(from, (int) fromOffset, to, (int) toOffset, (int) bytes);
     }
 
     @Replace
