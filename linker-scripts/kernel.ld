@@ -1,4 +1,5 @@
-/* The kernel of every board. The board's memory map, which comes first, gives RAM.
+/* The kernel of every board. The board's memory map, which comes first, gives RAM, and on
+ * AArch64 also what `arch` needs to know of the board before Rust runs.
  *
  * Each protection starts a page. That matters without an MMU too: QEMU makes a store a hundred
  * times slower if its page holds code.

@@ -1,24 +1,35 @@
-//! The boards that ibrik knows, as data.
+//! The boards that ibrik knows.
 //!
-//! Each board is one folder. Its `mod.rs` is the description, which builds on any host. Its
-//! `main.rs` is the firmware, which builds only for the board, with the feature of the same name.
+//! Each board is one folder. Its `mod.rs` is the description: data, which builds on any host. Its
+//! `hardware.rs` puts [`drivers`] at their addresses and implements `Board`, and its `main.rs` joins
+//! that to the kernel. Those two build only for the board, with the feature of the same name.
 
 #![no_std]
 
-mod malta;
+pub mod device_tree;
+#[cfg(feature = "firmware")]
+pub mod drivers;
+pub mod loongson3;
+pub mod malta;
+pub mod raspi3b;
 #[cfg(feature = "firmware")]
 pub mod registers;
-mod virt;
+pub mod virt;
 
 use ibrik_image::Isa;
 
-pub use {malta::MALTA, virt::VIRT};
+pub use {loongson3::LOONGSON3, malta::MALTA, raspi3b::RASPI3B, virt::VIRT};
 
 /// Every board. The first is the default.
-pub const ALL: &[Description] = &[VIRT, MALTA];
+pub const ALL: &[Description] = &[VIRT, MALTA, RASPI3B, LOONGSON3];
 
 pub fn find(name: &str) -> Option<&'static Description> {
     ALL.iter().find(|board| board.name == name)
+}
+
+/// The first board of each instruction set, for work that depends on nothing else.
+pub fn one_of_each_isa() -> impl Iterator<Item = &'static Description> + Clone {
+    Isa::ALL.into_iter().filter_map(|isa| ALL.iter().find(|board| board.isa == isa))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +43,42 @@ pub struct Description {
     pub qemu_program: &'static str,
     /// The arguments that choose the machine, its processor and its memory.
     pub qemu_machine: &'static [&'static str],
+    /// How many cores are there whether or not they are used.
+    pub fixed_cores: u32,
     /// How many cores the kernel can use.
     pub max_cores: u32,
+    /// The RAM that the processor can use.
     pub ram_bytes: u32,
     pub default_stack_bytes: u32,
+    /// What U-Boot does with a uImage, if it runs on the board.
+    pub u_boot: Option<UBoot>,
+    /// What the board looks for on a card, if it boots from one.
+    pub card: Option<Card>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UBoot {
+    /// It copies the firmware to its address, from wherever the file was loaded.
+    Copies,
+    /// It runs the firmware where it lies, so the file must be loaded just below the address.
+    RunsInPlace,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Card {
+    /// The vendor's boot code, which ibrik may not pass on.
+    pub boot_files: &'static [&'static str],
+    /// Where to get them, to finish "they are ...".
+    pub boot_files_source: &'static str,
+    /// The name and the text of the file that tells the boot code what to do.
+    pub configuration: (&'static str, &'static str),
+    /// The raw file that it then runs.
+    pub kernel_file: &'static str,
+}
+
+impl Description {
+    /// What QEMU's `-smp` must be for a firmware that wants this many cores.
+    pub fn qemu_cores(&self, wanted: u32) -> u32 {
+        wanted.max(self.fixed_cores)
+    }
 }

@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 use core::ptr::NonNull;
+use ibrik_image::Span;
 use volatile::VolatilePtr;
 
 /// The registers of one device, each a `T`.
@@ -18,6 +19,28 @@ impl<T: Copy> Registers<T> {
     /// changes memory.
     pub const unsafe fn new(base: usize, bytes: usize) -> Self {
         Registers { base, bytes, width: PhantomData }
+    }
+
+    /// A device that lies at its physical address.
+    ///
+    /// # Safety
+    /// As for [`Registers::new`].
+    pub const unsafe fn identity_mapped(device: Span) -> Self {
+        // SAFETY: the duties are the caller's.
+        unsafe { Self::new(device.start.0 as usize, device.bytes as usize) }
+    }
+
+    /// A device of a MIPS64 board, in the segment that is always mapped and never cached: kseg1
+    /// where that reaches, since its addresses are shorter.
+    ///
+    /// # Safety
+    /// There is a device at that address, and no access to it changes memory.
+    pub const unsafe fn unmapped(physical: usize, bytes: usize) -> Self {
+        const KSEG1: u64 = 0xffff_ffff_a000_0000;
+        const UNCACHED_XKPHYS: u64 = 0x9000_0000_0000_0000;
+        let segment = if physical < 512 << 20 { KSEG1 } else { UNCACHED_XKPHYS };
+        // SAFETY: as above.
+        unsafe { Self::new(segment as usize + physical, bytes) }
     }
 
     #[inline(always)]

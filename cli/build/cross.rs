@@ -19,9 +19,20 @@ pub fn folder(target_folder: &Path) -> PathBuf {
     target_folder.join("cross")
 }
 
+/// Boards that share a target are built by one run of cargo, which can then use every core.
+pub fn by_target<'a>(
+    boards: impl IntoIterator<Item = &'a Description>,
+) -> Vec<Vec<&'a Description>> {
+    let mut boards = Vec::from_iter(boards);
+    boards.sort_by_key(|board| board.rust_target);
+    boards.chunk_by(|a, b| a.rust_target == b.rust_target).map(Vec::from).collect()
+}
+
+/// Runs on all the binaries that `package` has for `boards`, which are a group from [`by_target`].
 pub fn cargo(
     subcommand: &str,
-    board: &Description,
+    package: &str,
+    boards: &[&Description],
     workspace: &Path,
     target_folder: &Path,
 ) -> Result<Command, String> {
@@ -29,8 +40,9 @@ pub fn cargo(
     cargo
         .current_dir(workspace)
         .env("RUSTC_BOOTSTRAP", "1")
-        .args([subcommand, "--package", "ibrik-boards", "--profile", PROFILE])
-        .args(["--bin", board.name, "--features", board.name, "--target", board.rust_target])
+        .args([subcommand, "--package", package, "--profile", PROFILE])
+        .args(["--bins", "--target", boards[0].rust_target])
+        .args(boards.iter().flat_map(|board| ["--features", board.name]))
         .args(["-Zbuild-std=core,alloc", "-Zjson-target-spec"])
         // No path of this machine may reach a firmware, in a panic message for one.
         .args(["-Ztrim-paths", "--config", &format!("profile.{PROFILE}.trim-paths='all'")])

@@ -47,13 +47,15 @@ fn build_kernels(out: &Path) -> Result {
     // One folder serves every host profile, so that `core` is built once.
     let target =
         out.ancestors().nth(4).filter(|it| it.join("CACHEDIR.TAG").exists()).unwrap_or(out);
+    for boards in cross::by_target(ibrik_boards::ALL.iter().filter(|it| is_wanted(it.name))) {
+        run(&mut cross::cargo("build", "ibrik-boards", &boards, Path::new(".."), target)?)?;
+    }
     let mut table = String::new();
     for board in ibrik_boards::ALL {
         if !is_wanted(board.name) {
             table += "None,";
             continue;
         }
-        run(&mut cross::cargo("build", board, Path::new(".."), target)?)?;
         let triple = Path::new(board.rust_target).file_stem().unwrap_or_default();
         let kernel = cross::folder(target).join(triple).join(cross::PROFILE).join(board.name);
         let copy = out.join(board.name);

@@ -55,7 +55,7 @@ impl Qemu {
     pub fn machine(&self, cores: u32) -> Command {
         let mut command = Command::new(&self.program);
         command.args(self.board.qemu_machine).args(BARE);
-        if cores > 1 {
+        if let cores @ 2.. = self.board.qemu_cores(cores) {
             command.args(["-smp", &cores.to_string()]);
         }
         command

@@ -11,11 +11,19 @@ pub trait Board {
     /// How often an idle core wakes while a thread waits for input, if it has to.
     const INPUT_NAP_NS: Option<u64> = None;
 
+    /// The end of RAM, if the boot loader or the board tells it. Otherwise the memory map's holds.
+    ///
+    /// # Safety
+    /// It is called before [`Board::start`], and before anything above the image is written.
+    unsafe fn ram_end() -> Option<Address> {
+        None
+    }
+
     /// Protects `ram` as far as the processor can, makes address 0 trap, and sets up the console,
     /// the clock and the interrupt controller. Returns the bytes of RAM that it took for tables.
     ///
     /// # Safety
-    /// It is called once, before anything else here. The regions are in order, and cover RAM from
+    /// It is called once, before all that follows. The regions are in order, and cover RAM from
     /// the kernel's start on.
     unsafe fn start(ram: &[Region]) -> u32;
 

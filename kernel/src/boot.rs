@@ -9,7 +9,7 @@ use ibrik_image::header::{Header, Section};
 use ibrik_image::kernel::{Hook, Stub};
 use ibrik_image::launch::Launch;
 use ibrik_image::object::CARD_SHIFT;
-use ibrik_image::{Memory, PAGE_BYTES, Span};
+use ibrik_image::{Address, Memory, PAGE_BYTES, Span};
 use ibrik_runtime_core::MemoryPlan;
 use ibrik_runtime_core::machine::Machine;
 use ibrik_runtime_core::runtime::Runtime;
@@ -18,16 +18,18 @@ pub fn boot<B: Board>() -> ! {
     let (info, machine) = (&IBRIK_KERNEL_INFO, BoardMachine::<B>::new());
     // SAFETY: the address is aligned RAM that nothing writes, and any bytes are a `Header`.
     let header: &Header = unsafe { &*BoardMachine::<B>::pointer(info.image_start) };
+    // SAFETY: nothing has run yet.
+    let ram_end = unsafe { B::ram_end() }.unwrap_or(info.ram_end).max(info.image_start);
 
     // Locks need the MMU and the MMU needs the plan, so a refusal has to wait for both.
     let launched = header.identity.check_for(info.board, info.image_start).map(|()| {
         let launch: Launch = machine.read(header[Section::Launch].start);
         let extent = header.identity.extent;
-        (launch, MemoryPlan::new(extent, info.ram_end, &launch, B::DEFAULT_STACK_BYTES))
+        (launch, MemoryPlan::new(extent, ram_end, &launch, B::DEFAULT_STACK_BYTES))
     });
     let planned = launched.as_ref().ok().and_then(|(_, plan)| plan.as_ref().ok());
     // SAFETY: this runs once, and `regions` goes from the kernel's start to the end of RAM.
-    let table_bytes = unsafe { B::start(&regions(header, planned)) };
+    let table_bytes = unsafe { B::start(&regions(header, planned, ram_end)) };
     console::start::<B>(info.board.as_str());
     let (launch, plan) = match launched {
         Ok((launch, Ok(plan))) => (launch, plan),
@@ -58,8 +60,8 @@ pub fn boot<B: Board>() -> ! {
 }
 
 /// All of RAM from the kernel on. Without a plan, nothing above the kernel is code.
-fn regions(header: &Header, plan: Option<&MemoryPlan>) -> [Region; 8] {
-    let (image, end) = (IBRIK_KERNEL_INFO.image_start, IBRIK_KERNEL_INFO.ram_end);
+fn regions(header: &Header, plan: Option<&MemoryPlan>, end: Address) -> [Region; 8] {
+    let image = IBRIK_KERNEL_INFO.image_start;
     let (code, writable, stubs) = match plan {
         Some(plan) => {
             (header[Section::Code].start, header[Section::DispatchStubs].end(), plan.stubs)

@@ -6,3 +6,5 @@ MEMORY {
 
 __translation_tables_start = ORIGIN(TABLES);
 __translation_tables_end = ORIGIN(TABLES) + LENGTH(TABLES);
+__text_offset = 0x200000;
+__counter_hz = 62500000;

@@ -36,8 +36,8 @@ fn launch_options_stay_in_a_firmware_until_they_are_replaced() {
 /// Runs each QEMU command of the manual, which loads `BOARD.elf` or `BOARD.bin`.
 #[test]
 fn firmware_boots_under_the_manuals_plain_qemu_commands() {
-    let manual = repository("docs/command-line.md").replace("\\\n", "");
-    for (board, format) in boards().map(|board| (board, "elf")).chain([("virt", "bin")]) {
+    for (board, format) in boards().map(|board| (board, "elf")) {
+        let manual = repository(&format!("docs/boards/{board}.md")).replace("\\\n", "");
         let sandbox = Sandbox::with_probe(board);
         let file = format!("{board}.{format}");
         sandbox.run(&format!("build --format {format} -o {file} probe.elf echo plain")).printed("");

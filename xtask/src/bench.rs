@@ -56,7 +56,7 @@ pub fn run(options: &Options) -> Result<()> {
     let ibrik = tools::ibrik(options.ibrik.as_deref())?;
     let boards: Vec<&str> = match &options.board {
         Some(board) => vec![board],
-        None => ibrik_boards::ALL.iter().map(|board| board.name).collect(),
+        None => ibrik_boards::one_of_each_isa().map(|board| board.name).collect(),
     };
     let mut folders = tools::programs(Path::new(ROOT), &options.names)?;
     folders.retain(|folder| !folder.ends_with(BOOT));

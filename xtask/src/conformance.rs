@@ -20,6 +20,9 @@ pub struct Options {
     /// Run on this board alone
     #[arg(long, value_name = "NAME")]
     board: Option<String>,
+    /// Run on one board of each instruction set
+    #[arg(long, conflicts_with_all = ["board", "jvm"])]
+    each_isa: bool,
     /// Run on the JDK instead
     #[arg(long, conflicts_with = "board")]
     jvm: bool,
@@ -38,9 +41,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// What flags change does not depend on the board, so they are tried once for each instruction set.
     pub fn of_group(group: &str, flags: &[&str]) -> Options {
+        let each_isa = !flags.is_empty();
         let flags = flags.iter().map(|&flag| flag.into()).collect();
-        Options { names: vec![group.into()], flags, ..Options::default() }
+        Options { names: vec![group.into()], flags, each_isa, ..Options::default() }
     }
 
     pub fn on_several_cores(board: &Description) -> Options {
@@ -65,6 +70,10 @@ pub fn run(options: &Options) -> Result<Tally> {
     let (launcher, boards) = match &options.board {
         _ if options.jvm => (Jdk::locate(None)?.tool("java"), vec![None]),
         Some(board) => (tools::ibrik(options.ibrik.as_deref())?, vec![Some(&**board)]),
+        None if options.each_isa => (
+            tools::ibrik(options.ibrik.as_deref())?,
+            ibrik_boards::one_of_each_isa().map(|it| Some(it.name)).collect(),
+        ),
         None => (
             tools::ibrik(options.ibrik.as_deref())?,
             ibrik_boards::ALL.iter().map(|it| Some(it.name)).collect(),

@@ -11,7 +11,7 @@ const PLAIN: &[&str] = &[];
 const TABLES: &[&str] = &["--dispatch", "tables"];
 const STRESS: &[&str] = &["--gc-stress"];
 
-/// Each group of conformance cases, and the options that it is run with on every board.
+/// Each group of conformance cases, and the options that it is run with.
 const GROUPS: &[(&str, &[&[&str]])] = &[
     ("core", &[PLAIN, TABLES, STRESS]),
     ("linking", &[PLAIN, TABLES]),
@@ -68,10 +68,10 @@ pub fn lints() -> Result<Tally> {
     let (mut tally, target) = (Tally::default(), tools::target_folder()?);
     tally.step("rustfmt", cargo().args(["fmt", "--all", "--check"]))?;
     tally.step("clippy", cargo().args(["clippy", "--all-targets"]).args(DENY_WARNINGS))?;
-    for board in ibrik_boards::ALL {
-        let mut clippy =
-            cross::cargo("clippy", board, Path::new("."), &target).map_err(anyhow::Error::msg)?;
-        tally.step(&format!("clippy for {}", board.name), clippy.args(DENY_WARNINGS))?;
+    for boards in cross::by_target(ibrik_boards::ALL) {
+        let clippy = cross::cargo("clippy", "ibrik-boards", &boards, Path::new("."), &target);
+        let name = format!("clippy for {}", boards[0].rust_target);
+        tally.step(&name, clippy.map_err(anyhow::Error::msg)?.args(DENY_WARNINGS))?;
     }
     let examples = tools::files(Path::new("examples"))?;
     let examples = examples.iter().filter(|file| tools::has_extension(file, "java"));

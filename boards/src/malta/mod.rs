@@ -1,6 +1,9 @@
 //! The MIPS Malta development board.
 
-use crate::Description;
+#[cfg(feature = "malta")]
+pub mod hardware;
+
+use crate::{Description, UBoot};
 use ibrik_image::Isa;
 
 pub const MALTA: Description = Description {
@@ -10,8 +13,12 @@ pub const MALTA: Description = Description {
     rust_target: "arch/targets/mips64el-none.json",
     qemu_program: "qemu-system-mips64el",
     qemu_machine: &["-M", "malta", "-cpu", "5KEf", "-m", "256"],
+    fixed_cores: 1,
     // QEMU models no device for interrupts between cores.
     max_cores: 1,
     ram_bytes: 256 << 20,
     default_stack_bytes: 1 << 20,
+    // It does not sign-extend the 32-bit address in a uImage, and crashes on copying there.
+    u_boot: Some(UBoot::RunsInPlace),
+    card: None,
 };

@@ -1,6 +1,9 @@
 //! QEMU's generic Arm machine.
 
-use crate::Description;
+#[cfg(feature = "virt")]
+pub mod hardware;
+
+use crate::{Description, UBoot};
 use ibrik_image::Isa;
 
 pub const VIRT: Description = Description {
@@ -10,7 +13,10 @@ pub const VIRT: Description = Description {
     rust_target: "aarch64-unknown-none",
     qemu_program: "qemu-system-aarch64",
     qemu_machine: &["-M", "virt", "-cpu", "cortex-a53", "-m", "256"],
+    fixed_cores: 1,
     max_cores: 8,
     ram_bytes: 256 << 20,
     default_stack_bytes: 1 << 20,
+    u_boot: Some(UBoot::Copies),
+    card: None,
 };

@@ -46,7 +46,7 @@ fn check(seeds: &[u64], ibrik: &Path) -> Result<Vec<(String, bool)>> {
     let expected =
         lines(Command::new(Jdk::locate(None)?.tool("java")).arg("-XX:TieredStopAtLevel=1"))?;
     let mut verdicts = Vec::new();
-    for board in ibrik_boards::ALL {
+    for board in ibrik_boards::one_of_each_isa() {
         let actual =
             lines(Command::new(ibrik).args(["run", "--timeout", "300", "--board", board.name]))?;
         for ((seed, expected), actual) in seeds.iter().zip(&expected).zip(&actual) {

@@ -51,15 +51,20 @@ pub(super) const MAIR: u64 = 0xff << 8;
 /// whose granule must still be a valid one (TG1).
 pub(super) const TCR: u64 = 31 | 1 << 8 | 1 << 10 | 3 << 12 | 1 << 23 | 2 << 30;
 
+/// Only the bits that must be one. Alignment checks stay off, since Java's copies do not pass them.
+pub(super) const SCTLR_OFF: u64 = 0x30d0_0800;
 /// The MMU (M), and the data (C) and instruction (I) caches.
-pub(super) const SCTLR_ENABLE: u64 = 1 | 1 << 2 | 1 << 12;
-/// Alignment checks (A), which Java's copies do not pass.
-pub(super) const SCTLR_ALIGNMENT: u64 = 1 << 1;
+pub(super) const SCTLR_ON: u64 = SCTLR_OFF | 1 | 1 << 2 | 1 << 12;
 
 #[repr(align(64))]
 pub(super) struct Root([u64; 8]);
 
 pub(super) static mut ROOT: Root = Root([0; _]);
+
+unsafe extern "C" {
+    static __translation_tables_start: u8;
+    static __translation_tables_end: u8;
+}
 
 struct Tables {
     root: *mut u64,
@@ -68,18 +73,20 @@ struct Tables {
 }
 
 /// Maps `ram` and `devices`, turns the MMU and the caches on, and returns the bytes that it took
-/// from `pool`. A device is mapped with the whole 2 MiB around it.
+/// from the memory map's pool of tables. A device is mapped with the whole 2 MiB around it.
 ///
 /// # Safety
 /// 1. The MMU is off, and this is the only call.
-/// 2. `pool` is whole pages of RAM that nothing else uses.
+/// 2. The pool is whole pages of RAM that nothing else uses.
 /// 3. The regions do not overlap, and cover the kernel with the protections that it needs.
-pub unsafe fn enable(ram: &[Region], devices: &[Span], pool: Span) -> u32 {
+pub unsafe fn enable(ram: &[Region], devices: &[Span]) -> u32 {
+    let pool =
+        &raw const __translation_tables_start as u64..&raw const __translation_tables_end as u64;
     let range = |span: Span| u64::from(span.start.0)..u64::from(span.end().0);
     let blocks =
         |span: Span| range(span).start & !(BLOCK - 1)..range(span).end.next_multiple_of(BLOCK);
     // SAFETY: it only takes an address.
-    let mut tables = Tables { root: unsafe { &raw mut ROOT.0 }.cast(), pool: range(pool) };
+    let mut tables = Tables { root: unsafe { &raw mut ROOT.0 }.cast(), pool: pool.clone() };
     for &Region { span, protection } in ram {
         tables.map(range(span), 0, protection.into());
         if protection == Protection::Code {
@@ -91,7 +98,7 @@ pub unsafe fn enable(ram: &[Region], devices: &[Span], pool: Span) -> u32 {
     }
     // SAFETY: the map is the identity, so the kernel goes on where it is (duty 3).
     unsafe { super::ibrik_enable_mmu() };
-    (tables.pool.start - range(pool).start) as u32
+    (tables.pool.start - pool.start) as u32
 }
 
 impl Tables {
@@ -103,17 +110,18 @@ impl Tables {
             let index = |shift: u32| ((at + offset) >> shift) as usize % ENTRIES;
             let root_entry = self.root.wrapping_add(index(30));
             let block_entry = self.table_behind(root_entry).wrapping_add(index(21));
-            let end = physical.end.min((at + 1).next_multiple_of(BLOCK));
-            if end - at == BLOCK {
-                // SAFETY: the entry lies in a table.
-                unsafe { block_entry.write(at | attributes.bits()) };
+            let has_whole_block = at.is_multiple_of(BLOCK) && physical.end - at >= BLOCK;
+            let (first, step, descriptor) = if has_whole_block {
+                (block_entry, BLOCK, attributes)
             } else {
-                let first = self.table_behind(block_entry).wrapping_add(index(12));
-                let descriptor = at | (attributes | Descriptor::TABLE_OR_PAGE).bits();
-                for page in 0..(end - at) / PAGE {
-                    // SAFETY: the pages lie in one block, so their entries lie in one table.
-                    unsafe { first.add(page as usize).write(descriptor + page * PAGE) };
-                }
+                let table = self.table_behind(block_entry);
+                (table.wrapping_add(index(12)), PAGE, attributes | Descriptor::TABLE_OR_PAGE)
+            };
+            let end =
+                (physical.end & !(step - 1)).min((at + 1).next_multiple_of(step * ENTRIES as u64));
+            for entry in 0..(end - at) / step {
+                // SAFETY: `end` is no further than where the table ends.
+                unsafe { first.add(entry as usize).write((at + entry * step) | descriptor.bits()) };
             }
             at = end;
         }
@@ -125,7 +133,10 @@ impl Tables {
         unsafe {
             if entry.read() == 0 {
                 assert!(!self.pool.is_empty(), "there is no room for another translation table");
-                (self.pool.start as *mut u64).write_bytes(0, ENTRIES);
+                let table = self.pool.start as *mut [u64; ENTRIES];
+                // These stores bypass the cache, and the walks will not.
+                super::evict(table);
+                table.write_bytes(0, 1);
                 entry.write(
                     self.pool.start | (Descriptor::VALID | Descriptor::TABLE_OR_PAGE).bits(),
                 );

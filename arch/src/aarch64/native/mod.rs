@@ -9,9 +9,13 @@
 //! then `isb` on each core), and lists `bl` among the few instructions that may be replaced while
 //! another core runs them. That is why an inline cache is a `bl` and nothing else.
 
+mod cores;
 pub mod mmu;
+mod psci;
 mod timer;
 
+pub use cores::{boot_argument, entry, evict, finish_stores, give_stack, send_event};
+pub use psci::Psci;
 pub use timer::GenericTimer;
 
 use crate::{Cause, Cpu, JavaContext, TRAP_STACK_BYTES, Trap};
@@ -23,14 +27,18 @@ use ibrik_image::{Address, Isa, Span};
 
 global_asm!(
     include_str!("registers.s"),
-    include_str!("boot.s"),
+    include_str!("reset.s"),
+    include_str!("traps.s"),
     include_str!("stubs.s"),
     include_str!("copy.s"),
     mair = const mmu::MAIR,
     tcr = const mmu::TCR,
     root = sym mmu::ROOT,
-    sctlr_enable = const mmu::SCTLR_ENABLE,
-    sctlr_alignment = const mmu::SCTLR_ALIGNMENT,
+    sctlr_off = const mmu::SCTLR_OFF,
+    sctlr_on = const mmu::SCTLR_ON,
+    cores = const cores::CORES,
+    stack_tops = sym cores::STACK_TOPS,
+    boot_argument = sym cores::BOOT_ARGUMENT,
     trap_stack_bytes = const TRAP_STACK_BYTES,
     interrupt = const INTERRUPT as i64,
     exit_frame = const offset_of!(ThreadRecord, exit_frame),
@@ -46,7 +54,6 @@ macro_rules! define_exit_to {
 }
 
 unsafe extern "C" {
-    fn ibrik_further_core();
     fn ibrik_enable_mmu();
     fn ibrik_switch_stack(top: u64, next: extern "C" fn() -> !) -> !;
     fn ibrik_new_context(top: u64, entry: extern "C" fn() -> !) -> u32;
@@ -77,12 +84,6 @@ use read_register;
 
 fn wide(address: Address) -> u64 {
     Isa::Aarch64.widen(address)
-}
-
-/// Where firmware should start a further core, with the top of its stack in `x0`. The first
-/// [`TRAP_STACK_BYTES`] of that are for its traps.
-pub fn further_core_entry() -> u64 {
-    ibrik_further_core as *const () as u64
 }
 
 pub struct Aarch64;

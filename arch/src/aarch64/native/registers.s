@@ -29,3 +29,8 @@
     adrp    \register, \symbol
     add     \register, \register, :lo12:\symbol
 .endm
+
+.macro load_constant register, value
+    movz    \register, \value >> 16, lsl 16
+    movk    \register, \value & 0xffff
+.endm

@@ -15,17 +15,30 @@ _start:
      move   $27, $sp
 .endr
 
+# A boot loader may come with ERL or interrupts on, and by an uncached address. It has set the caches
+# up, as it must to use RAM at all, and has written back what it loaded.
 reset:
-    mfc0    $12, $15, 1                 # EBase has the core's number; only core 0 goes on
-    andi    $12, $12, 0x3ff
-1:  bnez    $12, 1b
-     nop
     li      $12, {status} | {boot_vectors}
     mtc0    $12, $12                    # EBase may change only while Status.BEV is set
     mtc0    $0, $13                     # Cause: the counter runs, and interrupts share the vector
-    ehb
-    load_address $12, _start
+    mfc0    $12, $15, 1                 # EBase has the core's number; only core 0 goes on
+    andi    $12, $12, 0x3ff
+1:  bnez    $12, 1b
+     move   $16, $7
+
+    mfc0    $12, $16                    # Config.K0: if kseg0 is uncached (2), make it write-back (3)
+    andi    $13, $12, 7
+    xori    $13, $13, 2
+    sltiu   $13, $13, 1
+    or      $12, $12, $13
+    mtc0    $12, $16
+    load_address $12, 1f
+    jr.hb   $12
+     nop
+
+1:  load_address $12, _start
     mtc0    $12, $15, 1
+    ehb
     li      $12, {status}
     mtc0    $12, $12
     ehb
@@ -52,8 +65,9 @@ reset:
     load_address $5, __bss_end
     jal     ibrik_zero
      nop
+    load_address $12, {boot_argument}
     j       ibrik_boot
-     nop
+     sd     $16, 0($12)
 
 .globl ibrik_switch_stack               # (top, next)
 ibrik_switch_stack:
@@ -69,10 +83,12 @@ ibrik_clear_hazards:
 # be missed, so the trap handler steps over a `wait` that has not begun.
 .globl ibrik_wait_for_interrupt
 ibrik_wait_for_interrupt:
-    ei
+    mfc0    $12, $12
+    ori     $13, $12, 1
+    mtc0    $13, $12
 about_to_wait:
     wait
-    di
+    mtc0    $12, $12
     jr.hb   $31
      nop
 
@@ -117,5 +133,6 @@ trap:
     scratch_registers ld
     all_registers ld, ldc1, TRAP_BYTES
     ld      $sp, 8($sp)
+    ehb
     eret
 .popsection

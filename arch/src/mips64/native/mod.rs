@@ -8,6 +8,9 @@
 //!
 //! The compiler keeps live values in `$1`, also across `asm!`, and `$1` cannot be named as
 //! clobbered. Each `asm!` here is therefore real instructions only; all else is in the `.s` files.
+//!
+//! The first Loongson-3 cores get `di` and `ei` wrong, so Status is read and written instead. That
+//! needs no atomicity: a handler leaves the register as it found it.
 
 mod timer;
 
@@ -17,6 +20,7 @@ use crate::{Cause, Cpu, JavaContext, Trap};
 use bitflags::bitflags;
 use core::arch::{asm, global_asm};
 use core::mem::offset_of;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use ibrik_image::object::CARD_SHIFT;
 use ibrik_image::thread::ThreadRecord;
 use ibrik_image::{Address, Isa, Span};
@@ -31,6 +35,7 @@ global_asm!(
     ".set pop",
     status = const Status::RUNNING.bits(),
     boot_vectors = const Status::BEV.bits(),
+    boot_argument = sym BOOT_ARGUMENT,
     exit_frame = const offset_of!(ThreadRecord, exit_frame),
     card_shift = const CARD_SHIFT,
 );
@@ -60,6 +65,7 @@ unsafe extern "C" {
 
 bitflags! {
     /// Coprocessor 0's register 12.
+    #[derive(Clone, Copy)]
     struct Status: u32 {
         const INTERRUPTS_ENABLED = 1 << 0;
         /// UX, SX and KX.
@@ -77,6 +83,27 @@ bitflags! {
 impl Status {
     const RUNNING: Status =
         Status::all().difference(Status::BEV).difference(Status::INTERRUPTS_ENABLED);
+
+    fn read() -> Status {
+        let bits;
+        // SAFETY: the read changes nothing.
+        unsafe { asm!(".set noat", "mfc0 {}, $12", out(reg) bits, options(nostack)) };
+        Status::from_bits_retain(bits)
+    }
+
+    /// # Safety
+    /// It differs from the register at most in `INTERRUPTS_ENABLED`.
+    unsafe fn write(self) {
+        // SAFETY: the vectors are in place from reset on, and masking only delays handlers.
+        unsafe { asm!(".set noat", "mtc0 {}, $12", "ehb", in(reg) self.bits(), options(nostack)) };
+    }
+}
+
+static BOOT_ARGUMENT: AtomicU64 = AtomicU64::new(0);
+
+/// What the boot loader left in `a3`: by YAMON's protocol, the size of RAM.
+pub fn boot_argument() -> u64 {
+    BOOT_ARGUMENT.load(Relaxed)
 }
 
 fn wide(address: Address) -> u64 {
@@ -160,15 +187,15 @@ impl Cpu for Mips64 {
     }
 
     fn mask_interrupts() -> bool {
-        let before: u32;
-        // SAFETY: masking only delays handlers.
-        unsafe { asm!(".set noat", "di {}", "ehb", out(reg) before, options(nostack)) };
-        Status::from_bits_retain(before).contains(Status::INTERRUPTS_ENABLED)
+        let before = Status::read();
+        // SAFETY: only that bit changes.
+        unsafe { before.difference(Status::INTERRUPTS_ENABLED).write() };
+        before.contains(Status::INTERRUPTS_ENABLED)
     }
 
     fn enable_interrupts() {
-        // SAFETY: the vectors are in place from reset on.
-        unsafe { asm!("ei", options(nostack)) };
+        // SAFETY: as above.
+        unsafe { Status::read().union(Status::INTERRUPTS_ENABLED).write() };
     }
 
     fn wait_for_interrupt() {

@@ -2,7 +2,7 @@
 //!
 //! Lines are edge-triggered, so a handler must leave its device with nothing to ask for.
 
-use ibrik_boards::registers::Registers;
+use crate::registers::Registers;
 
 const COMMAND: usize = 0;
 const DATA: usize = 1;

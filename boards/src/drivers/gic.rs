@@ -1,9 +1,11 @@
 //! Arm's Generic Interrupt Controller, version 2, with one priority.
 
-use ibrik_boards::registers::Registers;
+use crate::registers::Registers;
 
 const GICD_CTLR: usize = 0x000;
+const GICD_TYPER: usize = 0x004;
 const GICD_ISENABLER: usize = 0x100;
+const GICD_ICENABLER: usize = 0x180;
 const GICD_ITARGETSR: usize = 0x800;
 const GICD_SGIR: usize = 0xf00;
 
@@ -23,8 +25,10 @@ pub struct Gic {
 }
 
 impl Gic {
-    /// Sends a device's interrupt to core 0.
+    /// Sends a device's interrupt to core 0, and silences those that a boot loader has left on.
     pub fn start(&self, device_interrupt: u32) {
+        let last_word = self.distributor.at(GICD_TYPER).read() as usize & 0x1f;
+        (0..=last_word).for_each(|word| self.distributor.at(GICD_ICENABLER + 4 * word).write(!0));
         let targets = self.distributor.at(GICD_ITARGETSR + device_interrupt as usize / 4 * 4);
         targets.update(|targets| targets | 1 << (device_interrupt % 4 * 8));
         self.enable(device_interrupt);

@@ -1,0 +1,24 @@
+//! QEMU's generic Loongson-3 machine. Its UART and interrupt controller are those in the processor.
+
+#[cfg(feature = "loongson3")]
+pub mod hardware;
+
+use crate::Description;
+use ibrik_image::Isa;
+
+pub const LOONGSON3: Description = Description {
+    name: "loongson3",
+    summary: "QEMU's generic Loongson machine with a Loongson-3A1000",
+    isa: Isa::Mips64,
+    rust_target: "arch/targets/mips64el-none.json",
+    qemu_program: "qemu-system-mips64el",
+    // `hardware` needs the clock's alarm to run on the processor's time.
+    qemu_machine: &["-M", "loongson3-virt", "-m", "512", "-rtc", "clock=vm"],
+    fixed_cores: 1,
+    // QEMU does not model the mailboxes that start the others.
+    max_cores: 1,
+    ram_bytes: 240 << 20,
+    default_stack_bytes: 1 << 20,
+    u_boot: None,
+    card: None,
+};

@@ -1,0 +1,84 @@
+//! The devices of `malta`. The boot monitor has set up the caches and the system controller.
+
+use super::MALTA;
+use crate::drivers::{i8259::I8259, ns16550::Ns16550};
+use crate::registers::Registers;
+use ibrik_arch::mips64::{self, CountTimer, Mips64};
+use ibrik_arch::{Clock, Region};
+use ibrik_image::Address;
+use ibrik_kernel::{Board, Uart};
+
+const RAM_START: Address = Address(0x8000_0000);
+
+const PIC: I8259 = I8259(registers(0x1800_0020, 2));
+pub const UART: Ns16550 = Ns16550(registers(0x1800_03f8, 8));
+const SOFTWARE_RESET: Registers<u32> = registers(0x1f00_0500, 4);
+
+const UART_CLOCK_HZ: u32 = 1_843_200;
+const UART_INTERRUPT: u8 = 4;
+const GO_RESET: u32 = 0x42;
+
+/// Count runs at the rate that QEMU gives it.
+fn timer() -> CountTimer<6> {
+    CountTimer
+}
+
+const fn registers<T: Copy>(physical: usize, bytes: usize) -> Registers<T> {
+    // SAFETY: none of these devices does DMA.
+    unsafe { Registers::unmapped(physical, bytes) }
+}
+
+/// It needs nothing else of the board.
+pub fn start_console() {
+    UART.start(UART_CLOCK_HZ);
+}
+
+pub struct Malta;
+
+impl Board for Malta {
+    type Cpu = Mips64;
+
+    const DEFAULT_STACK_BYTES: u32 = MALTA.default_stack_bytes;
+
+    /// When QEMU counts instructions, an idle core's clock jumps to the next alarm, and here there
+    /// is always one. Keeping it near keeps a wait for input from looking like hours.
+    const INPUT_NAP_NS: Option<u64> = Some(500_000);
+
+    /// A monitor's plain `go` command leaves anything in the register, so only a likely size counts.
+    unsafe fn ram_end() -> Option<Address> {
+        let bytes = u32::try_from(mips64::boot_argument()).ok()?;
+        let is_likely =
+            bytes.is_multiple_of(1 << 20) && (3 << 20..=MALTA.ram_bytes).contains(&bytes);
+        is_likely.then(|| RAM_START + bytes)
+    }
+
+    /// RAM is in kseg0, where nothing can be protected.
+    unsafe fn start(_: &[Region]) -> u32 {
+        start_console();
+        PIC.start(1 << UART_INTERRUPT);
+        timer().keep_time();
+        0
+    }
+
+    fn console() -> impl Uart {
+        UART
+    }
+
+    fn clock() -> impl Clock {
+        timer()
+    }
+
+    fn handle_interrupt(on_input: impl FnOnce()) {
+        timer().keep_time();
+        if PIC.acknowledge() == Some(UART_INTERRUPT) {
+            on_input();
+        }
+    }
+
+    /// The board has no switch. A reset ends a QEMU that runs with `-no-reboot`.
+    fn power_off() -> ! {
+        loop {
+            SOFTWARE_RESET.at(0).write(GO_RESET);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! The Raspberry Pi 3 Model B.
+
+#[cfg(feature = "raspi3b")]
+pub mod hardware;
+
+use crate::{Card, Description, UBoot};
+use ibrik_image::Isa;
+
+pub const RASPI3B: Description = Description {
+    name: "raspi3b",
+    summary: "Raspberry Pi 3 Model B, with four Cortex-A53s",
+    isa: Isa::Aarch64,
+    rust_target: "aarch64-unknown-none",
+    qemu_program: "qemu-system-aarch64",
+    qemu_machine: &["-M", "raspi3b"],
+    fixed_cores: 4,
+    max_cores: 4,
+    ram_bytes: 948 << 20,
+    default_stack_bytes: 1 << 20,
+    u_boot: Some(UBoot::Copies),
+    card: Some(Card {
+        boot_files: &["bootcode.bin", "start.elf", "fixup.dat"],
+        boot_files_source: "in the boot partition of Raspberry Pi OS, and in the folder `boot` of \
+                            github.com/raspberrypi/firmware",
+        configuration: ("config.txt", include_str!("config.txt")),
+        kernel_file: "kernel8.img",
+    }),
+};

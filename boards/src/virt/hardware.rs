@@ -1,0 +1,118 @@
+//! The devices of `virt`. It is entered at EL1 or EL2, below firmware that speaks PSCI.
+
+use super::VIRT;
+use crate::device_tree::DeviceTree;
+use crate::drivers::{gic::Gic, pl011::Pl011};
+use crate::registers::Registers;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use ibrik_arch::aarch64::{self, Aarch64, GenericTimer, Psci, mmu};
+use ibrik_arch::{Clock, Region};
+use ibrik_image::{Address, Span};
+use ibrik_kernel::{Board, Uart};
+
+/// As much as is ever used. QEMU leaves the device tree at its start for an ELF file.
+const RAM: Span = Span::new(Address(0x4000_0000), 1 << 30);
+
+const GIC_DISTRIBUTOR: Span = Span::new(Address(0x0800_0000), 0x1000);
+const GIC_CPU_INTERFACE: Span = Span::new(Address(0x0801_0000), 0x1000);
+const PL011: Span = Span::new(Address(0x0900_0000), 0x1000);
+const DEVICES: [Span; 3] = [GIC_DISTRIBUTOR, GIC_CPU_INTERFACE, PL011];
+
+const UART_CLOCK_HZ: u32 = 24_000_000;
+
+const CORE_INTERRUPT: u32 = 0;
+const TIMER_INTERRUPT: u32 = 27;
+const UART_INTERRUPT: u32 = 33;
+
+const GIC: Gic = Gic { distributor: registers(GIC_DISTRIBUTOR), cpu: registers(GIC_CPU_INTERFACE) };
+pub const UART: Pl011 = Pl011(registers(PL011));
+
+const fn registers(device: Span) -> Registers<u32> {
+    // SAFETY: `start` maps each of `DEVICES`, and none of them does DMA.
+    unsafe { Registers::identity_mapped(device) }
+}
+
+/// It needs nothing else of the board, and works with the MMU on or off.
+pub fn start_console() {
+    UART.start(UART_CLOCK_HZ);
+}
+
+/// # Safety
+/// The MMU is still off, and nothing above the image has been written.
+unsafe fn device_tree() -> Option<DeviceTree<'static>> {
+    let address = match aarch64::boot_argument() {
+        0 => RAM.start.0 as usize,
+        address => address as usize,
+    };
+    // SAFETY: that is where the boot protocol has it.
+    unsafe { DeviceTree::at(address) }
+}
+
+static PSCI_TAKES_SMC: AtomicBool = AtomicBool::new(false);
+
+fn psci() -> Psci {
+    if PSCI_TAKES_SMC.load(Relaxed) { Psci::Smc } else { Psci::Hvc }
+}
+
+pub struct Virt;
+
+impl Board for Virt {
+    type Cpu = Aarch64;
+
+    const DEFAULT_STACK_BYTES: u32 = VIRT.default_stack_bytes;
+
+    unsafe fn ram_end() -> Option<Address> {
+        // SAFETY: `start` has not been called.
+        let end = unsafe { device_tree() }?.ram_end(RAM.start.0.into())?;
+        Some(Address(end.min(RAM.end().0.into()) as u32))
+    }
+
+    unsafe fn start(ram: &[Region]) -> u32 {
+        // SAFETY: the MMU is off at reset, the memory map keeps the pool free, and the kernel
+        // vouches for the regions.
+        let table_bytes = unsafe {
+            let takes_smc = device_tree().is_some_and(|tree| tree.says("psci", "method", "smc"));
+            PSCI_TAKES_SMC.store(takes_smc, Relaxed);
+            mmu::enable(ram, &DEVICES)
+        };
+        start_console();
+        GIC.start(UART_INTERRUPT);
+        Self::join_core();
+        table_bytes
+    }
+
+    fn console() -> impl Uart {
+        UART
+    }
+
+    fn clock() -> impl Clock {
+        GenericTimer
+    }
+
+    fn handle_interrupt(on_input: impl FnOnce()) {
+        GIC.handle(|interrupt| match interrupt {
+            TIMER_INTERRUPT => GenericTimer.stop(),
+            UART_INTERRUPT => on_input(),
+            _ => {}
+        });
+    }
+
+    unsafe fn start_core(number: usize, stack_top: Address) -> bool {
+        // SAFETY: `start` has turned the MMU on, and the caller vouches for the stack.
+        unsafe { aarch64::give_stack(number, stack_top) };
+        psci().start_core(number)
+    }
+
+    fn join_core() {
+        GIC.join(&[CORE_INTERRUPT, TIMER_INTERRUPT]);
+    }
+
+    fn interrupt_cores(cores: u32) {
+        aarch64::finish_stores();
+        GIC.send(CORE_INTERRUPT, cores);
+    }
+
+    fn power_off() -> ! {
+        psci().power_off()
+    }
+}
