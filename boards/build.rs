@@ -1,4 +1,4 @@
-//! Links each board's firmware with its memory map and the shared script.
+//! Links each board's firmware and loader with its memory map and a shared script.
 
 use std::{env, fs, io, path::Path};
 
@@ -12,6 +12,11 @@ fn main() -> io::Result<()> {
         if env::var_os(feature).is_some() {
             for script in [&map, &scripts.join("kernel.ld"), Path::new("defmt.x")] {
                 println!("cargo::rustc-link-arg-bin={board}=-T{}", script.display());
+            }
+            if Path::new("src").join(&*board).join("loader.rs").exists() {
+                for script in [&map, &scripts.join("loader.ld")] {
+                    println!("cargo::rustc-link-arg-bin={board}-loader=-T{}", script.display());
+                }
             }
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! Each board is one folder. Its `mod.rs` is the description: data, which builds on any host. Its
 //! `hardware.rs` puts [`drivers`] at their addresses and implements `Board`, and its `main.rs` joins
-//! that to the kernel. Those two build only for the board, with the feature of the same name.
+//! that to the kernel. Those two build only for the board, with the feature of the same name, and so
+//! does `loader.rs`, the resident loader, where there is one.
 
 #![no_std]
 
@@ -14,10 +15,14 @@ pub mod malta;
 pub mod raspi3b;
 #[cfg(feature = "firmware")]
 pub mod registers;
+#[cfg(feature = "firmware")]
+pub mod resident;
+mod storage;
 pub mod virt;
 
 use ibrik_image::Isa;
 
+pub use storage::{Medium, Storage};
 pub use {loongson3::LOONGSON3, malta::MALTA, raspi3b::RASPI3B, virt::VIRT};
 
 /// Every board. The first is the default.
@@ -54,6 +59,8 @@ pub struct Description {
     pub u_boot: Option<UBoot>,
     /// What the board looks for on a card, if it boots from one.
     pub card: Option<Card>,
+    /// Where the resident loader lies, if the board can keep one. It is then the binary `NAME-loader`.
+    pub storage: Option<Storage>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

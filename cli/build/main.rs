@@ -1,10 +1,11 @@
-//! Builds what the `ibrik` binary embeds: one kernel for each board, and its driver for `javac`.
+//! Builds what the `ibrik` binary embeds: the kernel and the loader of each board, and its driver for `javac`.
 
 mod cross;
 #[expect(dead_code, reason = "only the compiler is needed here")]
 #[path = "../../builder/src/jdk/locate.rs"]
 mod locate;
 
+use ibrik_boards::Description;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -24,6 +25,7 @@ const KERNEL_SOURCES: &[&str] = &[
     "image",
     "kernel",
     "linker-scripts",
+    "loader",
     "runtime-core",
 ];
 
@@ -50,19 +52,31 @@ fn build_kernels(out: &Path) -> Result {
     for boards in cross::by_target(ibrik_boards::ALL.iter().filter(|it| is_wanted(it.name))) {
         run(&mut cross::cargo("build", "ibrik-boards", &boards, Path::new(".."), target)?)?;
     }
+    embed(out, target, "kernels.rs", |board| Some(board.name.into()))?;
+    embed(out, target, "loaders.rs", |board| {
+        board.storage.map(|_| format!("{}-loader", board.name))
+    })
+}
+
+/// Writes an array that has the bytes of each board's `binary`, if it has one that was built.
+fn embed(
+    out: &Path,
+    target: &Path,
+    file: &str,
+    binary: fn(&Description) -> Option<String>,
+) -> Result {
     let mut table = String::new();
     for board in ibrik_boards::ALL {
-        if !is_wanted(board.name) {
+        let Some(binary) = binary(board).filter(|_| is_wanted(board.name)) else {
             table += "None,";
             continue;
-        }
+        };
         let triple = Path::new(board.rust_target).file_stem().unwrap_or_default();
-        let kernel = cross::folder(target).join(triple).join(cross::PROFILE).join(board.name);
-        let copy = out.join(board.name);
-        fs::copy(kernel, &copy)?;
+        let copy = out.join(&binary);
+        fs::copy(cross::folder(target).join(triple).join(cross::PROFILE).join(binary), &copy)?;
         table += &format!("Some(include_bytes!({copy:?})),");
     }
-    Ok(fs::write(out.join("kernels.rs"), format!("[{table}]"))?)
+    Ok(fs::write(out.join(file), format!("[{table}]"))?)
 }
 
 /// `IBRIK_BOARDS=virt,malta` leaves the other kernels out, for a quicker build.

@@ -62,7 +62,7 @@ pub fn exit(wire: &mut impl Wire, status: i32) {
 }
 
 /// Sends a frame of a few fixed bytes and as much of `rest` as fits.
-fn send<W: Wire>(wire: &mut W, kind: u8, fixed: &[u8], rest: &[u8]) {
+pub(crate) fn send<W: Wire>(wire: &mut W, kind: u8, fixed: &[u8], rest: &[u8]) {
     let rest = &rest[..rest.len().min(MAX_PAYLOAD - fixed.len())];
     hidden(wire, |wire| Encoder::start(wire, kind).data(fixed).data(rest).finish());
 }
@@ -136,6 +136,7 @@ pub struct Input<const N: usize> {
     ended: bool,
     damaged: bool,
     wants_dump: bool,
+    wants_reset: bool,
 }
 
 impl<const N: usize> Input<N> {
@@ -150,6 +151,7 @@ impl<const N: usize> Input<N> {
             ended: false,
             damaged: false,
             wants_dump: false,
+            wants_reset: false,
         }
     }
 
@@ -191,6 +193,7 @@ impl<const N: usize> Input<N> {
                 }
             }
             Some(Decoded::Frame { kind: kind::DUMP_THREADS, .. }) => self.wants_dump = true,
+            Some(Decoded::Frame { kind: kind::RESET, .. }) => self.wants_reset = true,
             Some(Decoded::Damaged) => self.damaged = true,
             Some(Decoded::Start | Decoded::Frame { .. }) | None => {}
         }
@@ -204,6 +207,11 @@ impl<const N: usize> Input<N> {
     /// Whether the host has asked for a thread dump since the last call.
     pub fn take_dump_request(&mut self) -> bool {
         core::mem::take(&mut self.wants_dump)
+    }
+
+    /// Whether the host has ever asked for a reset.
+    pub fn wants_reset(&self) -> bool {
+        self.wants_reset
     }
 
     /// Moves buffered bytes into `buffer`, which is not empty. Gives `Some(0)` at the end of input

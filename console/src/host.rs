@@ -23,6 +23,9 @@ pub enum Event<'a> {
     /// For [`Sender::grant`].
     Credit(u32),
     Exit(i32),
+    /// The firmware has passed its trial.
+    Confirmed,
+    LoaderAnswer(&'a [u8]),
     /// A frame was damaged on its way here.
     Damaged,
     /// A frame was damaged on its way to the board.
@@ -104,10 +107,17 @@ fn parse(kind: u8, payload: &[u8]) -> Option<Event<'_>> {
             payload.first_chunk().map(|&limit| Event::Credit(u32::from_le_bytes(limit)))
         }
         kind::EXIT => payload.first_chunk().map(|&status| Event::Exit(i32::from_le_bytes(status))),
+        kind::CONFIRMED => Some(Event::Confirmed),
+        kind::LOADER_ANSWER => Some(Event::LoaderAnswer(payload)),
         kind::INPUT_DAMAGED => Some(Event::InputDamaged),
         _ => return None,
     };
     Some(event.unwrap_or(Event::Damaged))
+}
+
+/// Sends input as a terminal does: without credit, and whatever the board has had so far.
+pub fn type_in(wire: &mut impl Wire, bytes: &[u8]) {
+    bytes.iter().for_each(|&byte| crate::frame::put_plain(wire, byte));
 }
 
 /// Asks for a thread dump. It takes no credit, and may follow the end of input.

@@ -12,6 +12,7 @@ pub mod board;
 mod frame;
 pub mod heap;
 pub mod host;
+pub mod loader;
 
 /// Sent in the greeting. New kinds of frame do not change it, since receivers skip unknown kinds.
 pub const VERSION: u8 = 1;

@@ -91,6 +91,10 @@ crate::java_methods! {
         EnterMain = "enterMain" "()V",
         /// `(status)`. Never returns.
         Exit = "exit" "(I)V",
+        /// The trial of a firmware that the resident loader has started. Confirming may fail.
+        IsOnTrial = "isOnTrial" "()Z",
+        DeferConfirmation = "deferConfirmation" "()V",
+        Confirm = "confirm" "()Z",
 
         /// `(thread, stack bytes or 0, priority)`: the id of a thread that runs [`Hook::RunThread`],
         /// or 0 if there is no room. A service that is given the id of no live thread does nothing.

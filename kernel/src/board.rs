@@ -2,6 +2,7 @@
 
 use ibrik_arch::{Clock, Cpu, Region};
 use ibrik_image::Address;
+use ibrik_loader::Handoff;
 
 pub trait Board {
     type Cpu: Cpu;
@@ -49,6 +50,16 @@ pub trait Board {
     fn interrupt_cores(_cores: u32) {}
 
     fn power_off() -> !;
+
+    /// Starts the board again from its boot code. Only one that has a resident loader has to.
+    fn reset() -> ! {
+        Self::power_off()
+    }
+
+    /// Calls [`Handoff::confirm`] with the loader's volume, and says whether that has worked.
+    fn confirm(_handoff: &Handoff) -> bool {
+        false
+    }
 }
 
 pub trait Uart {

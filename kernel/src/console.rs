@@ -5,7 +5,7 @@
 //!
 //! Locks are taken in this order: the kernel's, the output's, the input's.
 
-use crate::{Board, Uart, cores};
+use crate::{Board, Uart, cores, trial};
 use core::fmt;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
 use ibrik_arch::Cpu;
@@ -88,12 +88,17 @@ pub fn heap<B: Board>(record: HeapRecord) {
     exclusively::<B, _>(|| link::heap(&mut send::<B>, record));
 }
 
+pub fn confirmed<B: Board>() {
+    exclusively::<B, _>(|| ibrik_console::loader::confirmed(&mut send::<B>));
+}
+
 pub fn exit<B: Board>(status: i32, statistics: &[(&str, u64)]) -> ! {
     exclusively::<B, _>(|| {
+        trial::judge::<B>(status);
         statistics.iter().for_each(|&(key, value)| statistic::<B>(key, value));
         link::exit(&mut send::<B>, status);
         B::console().flush();
-        B::power_off()
+        trial::stop::<B>()
     })
 }
 
@@ -107,7 +112,14 @@ pub fn take_input<B: Board>() {
         WANTS_DUMP.store(true, Release);
     }
     if input.available() == INPUT_BYTES {
-        uart.set_receive_interrupt(false);
+        match trial::has_loader() {
+            // Noise that no program reads must not shut the host out.
+            true => core::iter::from_fn(|| uart.receive()).for_each(|byte| input.receive(byte)),
+            false => uart.set_receive_interrupt(false),
+        }
+    }
+    if input.wants_reset() && trial::has_loader() {
+        B::reset();
     }
 }
 

@@ -7,7 +7,7 @@
 
 use crate::lock::Kernel;
 use crate::machine::BoardMachine;
-use crate::{Board, console, dump, kernel_heap};
+use crate::{Board, console, dump, kernel_heap, trial};
 use core::mem::offset_of;
 use core::ptr::NonNull;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::*, compiler_fence};
@@ -83,7 +83,7 @@ pub(crate) fn set_alarm<B: Board>(core: usize, deadline: u64) {
 #[inline(never)]
 fn move_alarm<B: Board>(core: usize, deadline: u64) {
     CORES[core].alarm.store(deadline, Relaxed);
-    B::clock().set_alarm(deadline);
+    B::clock().set_alarm(deadline.min(trial::deadline()));
 }
 
 /// How many interrupts the core has taken. It wraps.
@@ -150,7 +150,11 @@ pub(crate) fn attend<B: Board>(kernel: &mut Kernel<B>) {
     if !kernel.scheduler.is_stopping() && console::take_dump_request() {
         kernel.with_world_stopped(|kernel| dump::all_threads::<B>(kernel));
     }
-    let is_slice_over = kernel.scheduler.tick(number::<B>(), B::clock().now());
+    let now = B::clock().now();
+    if now >= trial::deadline() {
+        trial::confirm::<B>();
+    }
+    let is_slice_over = kernel.scheduler.tick(number::<B>(), now);
     kernel.schedule(is_slice_over);
 }
 
@@ -176,6 +180,12 @@ pub(crate) fn synchronize<B: Board>() {
             }
         }
     }
+}
+
+/// Makes the other cores that run a thread wait for the lock, which the caller never gives back.
+pub(crate) fn stop_others<B: Board>() {
+    let is_busy = |&core: &usize| core != number::<B>() && CORES[core].thread.load(Relaxed) != 0;
+    kick::<B>((0..MAX_CORES).filter(is_busy).map(|core| 1 << core).sum());
 }
 
 /// Gives the booting core its idle context, and starts others until there are `count` or no more.

@@ -36,6 +36,7 @@ pub mod stubs;
 mod threads;
 mod trace;
 pub mod traps;
+mod trial;
 
 pub use board::{Board, Uart};
 pub use kernel_heap::KernelHeap;

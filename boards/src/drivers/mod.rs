@@ -5,12 +5,14 @@ pub mod bcm_gpio;
 pub mod bcm_interrupts;
 pub mod bcm_mailbox;
 pub mod bcm_power;
+pub mod cfi;
 pub mod gic;
 pub mod goldfish_rtc;
 pub mod i8259;
 pub mod liointc;
 pub mod ns16550;
 pub mod pl011;
+pub mod sdhci;
 
 /// The speed of every console.
 pub const BAUD: u32 = 115_200;

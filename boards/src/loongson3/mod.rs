@@ -21,4 +21,5 @@ pub const LOONGSON3: Description = Description {
     default_stack_bytes: 1 << 20,
     u_boot: None,
     card: None,
+    storage: None,
 };

@@ -1,18 +1,23 @@
 //! The devices of `malta`. The boot monitor has set up the caches and the system controller.
 
-use super::MALTA;
-use crate::drivers::{i8259::I8259, ns16550::Ns16550};
+use super::{FLASH_BYTES, MALTA};
+use crate::drivers::{cfi::Cfi, i8259::I8259, ns16550::Ns16550};
 use crate::registers::Registers;
 use ibrik_arch::mips64::{self, CountTimer, Mips64};
 use ibrik_arch::{Clock, Region};
 use ibrik_image::Address;
 use ibrik_kernel::{Board, Uart};
+use ibrik_loader::Handoff;
 
 const RAM_START: Address = Address(0x8000_0000);
 
 const PIC: I8259 = I8259(registers(0x1800_0020, 2));
 pub const UART: Ns16550 = Ns16550(registers(0x1800_03f8, 8));
 const SOFTWARE_RESET: Registers<u32> = registers(0x1f00_0500, 4);
+const FLASH: Registers<u32> = registers(0x1e00_0000, FLASH_BYTES as usize);
+
+/// The board has two chips with blocks of 64 KiB side by side, and QEMU has one.
+pub type Volume = Cfi<CountTimer<6>, { 128 << 10 }>;
 
 const UART_CLOCK_HZ: u32 = 1_843_200;
 const UART_INTERRUPT: u8 = 4;
@@ -31,6 +36,13 @@ const fn registers<T: Copy>(physical: usize, bytes: usize) -> Registers<T> {
 /// It needs nothing else of the board.
 pub fn start_console() {
     UART.start(UART_CLOCK_HZ);
+}
+
+/// For the loader. It gives the driver's state too.
+pub fn start_volume() -> Option<(Volume, [u32; 3])> {
+    let flash = Volume::probe(FLASH, FLASH_BYTES as usize, timer())?;
+    let state = flash.state();
+    Some((flash, state))
 }
 
 pub struct Malta;
@@ -77,8 +89,17 @@ impl Board for Malta {
 
     /// The board has no switch. A reset ends a QEMU that runs with `-no-reboot`.
     fn power_off() -> ! {
+        Self::reset()
+    }
+
+    fn reset() -> ! {
         loop {
             SOFTWARE_RESET.at(0).write(GO_RESET);
         }
+    }
+
+    fn confirm(handoff: &Handoff) -> bool {
+        let flash = &mut Volume::resume(FLASH, FLASH_BYTES as usize, timer(), handoff.driver);
+        handoff.confirm(flash).is_ok()
     }
 }

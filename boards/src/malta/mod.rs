@@ -3,8 +3,11 @@
 #[cfg(feature = "malta")]
 pub mod hardware;
 
-use crate::{Description, UBoot};
+use crate::{Description, Medium, Storage, UBoot};
 use ibrik_image::Isa;
+use ibrik_loader::Layout;
+
+const FLASH_BYTES: u32 = 4 << 20;
 
 pub const MALTA: Description = Description {
     name: "malta",
@@ -21,4 +24,14 @@ pub const MALTA: Description = Description {
     // It does not sign-extend the 32-bit address in a uImage, and crashes on copying there.
     u_boot: Some(UBoot::RunsInPlace),
     card: None,
+    // The boot monitor has the first MiB, and the last 128 KiB for its settings.
+    storage: Some(Storage {
+        medium: Medium::Flash {
+            bytes: FLASH_BYTES,
+            loader_offset: 0x10_0000,
+            monitor_jumps_to: Some(0xffff_ffff_be10_0000),
+        },
+        layout_offset: 0x11_fe00,
+        layout: Layout::new(0x12_0000, 1280 << 10, 0x3e_0000),
+    }),
 };

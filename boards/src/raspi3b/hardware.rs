@@ -9,12 +9,15 @@ use crate::device_tree::DeviceTree;
 use crate::drivers::bcm_gpio::{BcmGpio, Function, Pull};
 use crate::drivers::bcm_interrupts::{BcmInterrupts, Sources};
 use crate::drivers::bcm_mailbox::{self, BcmMailbox};
+use crate::drivers::sdhci::{Card, Partition};
 use crate::drivers::{bcm_power::BcmPower, pl011::Pl011};
 use crate::registers::Registers;
+use core::ops::Range;
 use ibrik_arch::aarch64::{self, Aarch64, GenericTimer, mmu};
 use ibrik_arch::{Clock, Cpu, Region};
 use ibrik_image::{Address, Span};
 use ibrik_kernel::{Board, Uart};
+use ibrik_loader::{Handoff, partition};
 
 const CORES: usize = RASPI3B.max_cores as usize;
 
@@ -32,6 +35,12 @@ const RECEIVE_PIN: usize = 15;
 /// The boot code gives the same UART to the Bluetooth chip, on these.
 const BLUETOOTH_PINS: [usize; 2] = [32, 33];
 
+/// The boot code gives the card to a controller of Broadcom's own, and the standard one to Wi-Fi.
+const CARD_PINS: Range<usize> = 48..54;
+const WIFI_PINS: Range<usize> = 34..40;
+/// If the VideoCore does not tell, the highest that it sets: the card then runs slowly, but runs.
+const HIGHEST_EMMC_CLOCK_HZ: u32 = 250_000_000;
+
 const INTERRUPTS: BcmInterrupts = BcmInterrupts {
     // SAFETY: `start` maps them, and they do no DMA.
     local: unsafe { Registers::identity_mapped(LOCAL_PERIPHERALS) },
@@ -42,6 +51,9 @@ pub const MAILBOX: BcmMailbox =
 pub const POWER: BcmPower = BcmPower(peripheral(0x10_0000, 0x28));
 pub const GPIO: BcmGpio = BcmGpio(peripheral(0x20_0000, 0xa0));
 pub const UART: Pl011 = Pl011(peripheral(0x20_1000, 0x90));
+const EMMC: Registers<u32> = peripheral(0x30_0000, 0x100);
+
+pub type Volume = Partition<GenericTimer>;
 
 const fn peripheral(offset: u32, bytes: u32) -> Registers<u32> {
     let device = Span::new(Address(PERIPHERALS.start.0 + offset), bytes);
@@ -61,6 +73,20 @@ pub fn start_console() {
     for pin in [TRANSMIT_PIN, RECEIVE_PIN] {
         GPIO.select(pin, Function::Alternate0);
     }
+}
+
+/// For the loader, after [`start_console`]. It gives the driver's state too.
+pub fn start_volume() -> Option<(Volume, [u32; 3])> {
+    WIFI_PINS.for_each(|pin| GPIO.select(pin, Function::Input));
+    // All but the first, which is the clock, are driven from both ends.
+    CARD_PINS.skip(1).for_each(|pin| GPIO.pull(pin, Pull::Up, &mut GenericTimer));
+    CARD_PINS.for_each(|pin| GPIO.select(pin, Function::Alternate3));
+    let clock_hz = MAILBOX.clock_hz(bcm_mailbox::Clock::Emmc).unwrap_or(HIGHEST_EMMC_CLOCK_HZ);
+    let (mut card, mut boot_record) = (Card::start(EMMC, clock_hz, GenericTimer).ok()?, [[0; _]]);
+    card.read(0, &mut boot_record).ok()?;
+    let volume = Volume::new(card, partition::find_volume(&boot_record[0])?);
+    let state = volume.state();
+    Some((volume, state))
 }
 
 /// # Safety
@@ -143,5 +169,13 @@ impl Board for Raspi3b {
 
     fn power_off() -> ! {
         POWER.halt()
+    }
+
+    fn reset() -> ! {
+        POWER.reset()
+    }
+
+    fn confirm(handoff: &Handoff) -> bool {
+        handoff.confirm(&mut Volume::resume(EMMC, GenericTimer, handoff.driver)).is_ok()
     }
 }

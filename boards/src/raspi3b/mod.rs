@@ -3,8 +3,9 @@
 #[cfg(feature = "raspi3b")]
 pub mod hardware;
 
-use crate::{Card, Description, UBoot};
+use crate::{Card, Description, Medium, Storage, UBoot};
 use ibrik_image::Isa;
+use ibrik_loader::Layout;
 
 pub const RASPI3B: Description = Description {
     name: "raspi3b",
@@ -24,5 +25,11 @@ pub const RASPI3B: Description = Description {
                             github.com/raspberrypi/firmware",
         configuration: ("config.txt", include_str!("config.txt")),
         kernel_file: "kernel8.img",
+    }),
+    // A card works in units of up to 4 MiB, so no write to one slot can disturb the other.
+    storage: Some(Storage {
+        medium: Medium::Card,
+        layout_offset: 0,
+        layout: Layout::new(4 << 20, 28 << 20, 64 << 20),
     }),
 };

@@ -1,14 +1,15 @@
 //! The devices of `virt`. It is entered at EL1 or EL2, below firmware that speaks PSCI.
 
-use super::VIRT;
+use super::{FLASH_BYTES, VIRT};
 use crate::device_tree::DeviceTree;
-use crate::drivers::{gic::Gic, pl011::Pl011};
+use crate::drivers::{cfi::Cfi, gic::Gic, pl011::Pl011};
 use crate::registers::Registers;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ibrik_arch::aarch64::{self, Aarch64, GenericTimer, Psci, mmu};
 use ibrik_arch::{Clock, Region};
 use ibrik_image::{Address, Span};
 use ibrik_kernel::{Board, Uart};
+use ibrik_loader::Handoff;
 
 /// As much as is ever used. QEMU leaves the device tree at its start for an ELF file.
 const RAM: Span = Span::new(Address(0x4000_0000), 1 << 30);
@@ -16,7 +17,9 @@ const RAM: Span = Span::new(Address(0x4000_0000), 1 << 30);
 const GIC_DISTRIBUTOR: Span = Span::new(Address(0x0800_0000), 0x1000);
 const GIC_CPU_INTERFACE: Span = Span::new(Address(0x0801_0000), 0x1000);
 const PL011: Span = Span::new(Address(0x0900_0000), 0x1000);
-const DEVICES: [Span; 3] = [GIC_DISTRIBUTOR, GIC_CPU_INTERFACE, PL011];
+/// All but the part that has the loader, and address 0.
+const SLOTS: Span = Span::new(Address(2 << 20), FLASH_BYTES - (2 << 20));
+const DEVICES: [Span; 4] = [SLOTS, GIC_DISTRIBUTOR, GIC_CPU_INTERFACE, PL011];
 
 const UART_CLOCK_HZ: u32 = 24_000_000;
 
@@ -26,6 +29,9 @@ const UART_INTERRUPT: u32 = 33;
 
 const GIC: Gic = Gic { distributor: registers(GIC_DISTRIBUTOR), cpu: registers(GIC_CPU_INTERFACE) };
 pub const UART: Pl011 = Pl011(registers(PL011));
+const FLASH: Registers<u32> = registers(Span::new(Address(0), FLASH_BYTES));
+
+pub type Volume = Cfi<GenericTimer, { 256 << 10 }>;
 
 const fn registers(device: Span) -> Registers<u32> {
     // SAFETY: `start` maps each of `DEVICES`, and none of them does DMA.
@@ -35,6 +41,13 @@ const fn registers(device: Span) -> Registers<u32> {
 /// It needs nothing else of the board, and works with the MMU on or off.
 pub fn start_console() {
     UART.start(UART_CLOCK_HZ);
+}
+
+/// For the loader, which has the MMU off. It gives the driver's state too.
+pub fn start_volume() -> Option<(Volume, [u32; 3])> {
+    let flash = Volume::probe(FLASH, FLASH_BYTES as usize, GenericTimer)?;
+    let state = flash.state();
+    Some((flash, state))
 }
 
 /// # Safety
@@ -114,5 +127,14 @@ impl Board for Virt {
 
     fn power_off() -> ! {
         psci().power_off()
+    }
+
+    fn reset() -> ! {
+        psci().reset()
+    }
+
+    fn confirm(handoff: &Handoff) -> bool {
+        let flash = &mut Volume::resume(FLASH, FLASH_BYTES as usize, GenericTimer, handoff.driver);
+        handoff.confirm(flash).is_ok()
     }
 }

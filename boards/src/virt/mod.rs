@@ -3,8 +3,12 @@
 #[cfg(feature = "virt")]
 pub mod hardware;
 
-use crate::{Description, UBoot};
+use crate::{Description, Medium, Storage, UBoot};
 use ibrik_image::Isa;
+use ibrik_loader::Layout;
+
+/// The first of its two banks.
+const FLASH_BYTES: u32 = 64 << 20;
 
 pub const VIRT: Description = Description {
     name: "virt",
@@ -19,4 +23,10 @@ pub const VIRT: Description = Description {
     default_stack_bytes: 1 << 20,
     u_boot: Some(UBoot::Copies),
     card: None,
+    // The kernel cannot map the first 2 MiB, since null has to trap.
+    storage: Some(Storage {
+        medium: Medium::Flash { bytes: FLASH_BYTES, loader_offset: 0, monitor_jumps_to: None },
+        layout_offset: 0x1f_fe00,
+        layout: Layout::new(2 << 20, 28 << 20, FLASH_BYTES),
+    }),
 };

@@ -127,6 +127,7 @@ impl Link<'_> {
             Event::Credit(limit) => drop(self.listeners.credit.send(limit)),
             Event::Heap(record) => self.sink.heap(record)?,
             Event::Exit(status) => self.status = Some(status),
+            Event::Confirmed | Event::LoaderAnswer(_) => {}
             Event::Damaged | Event::InputDamaged => {
                 bail!("bytes were damaged or lost on the console link")
             }

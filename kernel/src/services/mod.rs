@@ -9,8 +9,9 @@ mod memory;
 mod monitors;
 mod threads;
 mod traces;
+mod trial;
 
-pub use {memory::*, monitors::*, threads::*, traces::*};
+pub use {memory::*, monitors::*, threads::*, traces::*, trial::*};
 
 use crate::exceptions::{or_out_of_memory, throw};
 use crate::lock::Kernel;
@@ -98,7 +99,9 @@ pub extern "C" fn launch_record<B: Board>() -> u64 {
 }
 
 pub extern "C" fn enter_main<B: Board>() {
-    BOOT_NS.store(B::clock().now(), Relaxed);
+    let now = B::clock().now();
+    BOOT_NS.store(now, Relaxed);
+    crate::trial::enter_main::<B>(now);
 }
 
 pub extern "C" fn exit<B: Board>(status: i32) -> ! {

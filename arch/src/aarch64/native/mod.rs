@@ -10,6 +10,7 @@
 //! another core runs them. That is why an inline cache is a `bl` and nothing else.
 
 mod cores;
+pub mod loader;
 pub mod mmu;
 mod psci;
 mod timer;

@@ -4,6 +4,7 @@ use core::arch::asm;
 
 const CPU_ON: u64 = 0xc400_0003;
 const SYSTEM_OFF: u64 = 0x8400_0008;
+const SYSTEM_RESET: u64 = 0x8400_0009;
 const SUCCESS: u64 = 0;
 
 /// The instruction that reaches the firmware, as the device tree names it.
@@ -25,10 +26,16 @@ impl Psci {
         }
     }
 
+    pub fn reset(self) -> ! {
+        loop {
+            self.call(SYSTEM_RESET, [0; 3]);
+        }
+    }
+
     fn call(self, mut function: u64, [a, b, c]: [u64; 3]) -> u64 {
         macro_rules! call_by {
             ($instruction:literal) => {
-                // SAFETY: neither function touches memory, and `entry` is safe for any core.
+                // SAFETY: none of the functions touches memory, and `entry` is safe for any core.
                 unsafe {
                     asm!($instruction, inout("x0") function, in("x1") a, in("x2") b, in("x3") c, clobber_abi("C"))
                 }

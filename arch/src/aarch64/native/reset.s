@@ -133,6 +133,11 @@ ibrik_enable_mmu:
     isb
     ret
 
+.popsection
+
+// A resident loader links this alone.
+.pushsection .text.ibrik_evict_data, "ax"
+.balign 4
 ibrik_evict_data:                       // (start, end), which is not empty
     mrs     x9, ctr_el0
     ubfx    x9, x9, 16, 4               // DminLine, in words

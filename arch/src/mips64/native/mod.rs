@@ -12,6 +12,7 @@
 //! The first Loongson-3 cores get `di` and `ei` wrong, so Status is read and written instead. That
 //! needs no atomicity: a handler leaves the register as it found it.
 
+pub mod loader;
 mod timer;
 
 pub use timer::CountTimer;

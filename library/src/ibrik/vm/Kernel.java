@@ -34,6 +34,9 @@ public final class Kernel {
     public static native int launchRecord();
     public static native void enterMain();
     public static native void exit(int status);
+    public static native boolean isOnTrial();
+    public static native void deferConfirmation();
+    public static native boolean confirm();
 
     public static native int startThread(Thread thread, int stackBytes, int priority);
     public static native int currentThreadId();

@@ -1,0 +1,166 @@
+//! The loader's life, from reset to a firmware in RAM.
+//!
+//! It listens for a moment after every reset, so a host can reach it whatever the slots hold. Once
+//! a host has spoken it stays, until that host lets it go or falls silent.
+
+use crate::protocol::{self, Answer, Description, Refusal, Request, SlotSummary};
+use crate::slots::{self, Choice, Slots, State};
+use crate::{Extent, Handoff, Manifest, Standing};
+use embedded_storage::nor_flash::NorFlash;
+use ibrik_console::loader::Listener;
+use ibrik_console::{Wire, board as console};
+use ibrik_image::Address;
+use ibrik_image::header::BoardName;
+
+/// How long the loader waits for a host's first word, and for each later one.
+pub const WINDOW_MS: u64 = 200;
+pub const PATIENCE_MS: u64 = 5000;
+
+/// The board's serial line, and a clock to listen by.
+pub trait Line: Wire {
+    fn receive(&mut self) -> Option<u8>;
+
+    fn milliseconds(&mut self) -> u64;
+}
+
+/// What a board gives its loader.
+pub struct Board<'a, L, V> {
+    pub name: BoardName,
+    pub line: L,
+    /// Without them, the loader can still run an upload.
+    pub slots: Option<Slots<V>>,
+    /// For [`Handoff::driver`].
+    pub driver: [u32; 3],
+    /// Where firmware runs, and the memory that is there.
+    pub address: Address,
+    pub ram: &'a mut [u8],
+}
+
+/// Returns the size of the firmware that is then at the start of `board.ram`, ready to be entered.
+pub fn run<L: Line, V: NorFlash>(board: &mut Board<L, V>) -> usize {
+    let mut patience_ms = WINDOW_MS;
+    let (manifest, mut handoff) = loop {
+        if let Some(firmware) = board.serve_host(patience_ms).or_else(|| board.load_slot()) {
+            break firmware;
+        }
+        board.say("ibrik: the loader has no firmware to start, and waits for `ibrik flash`\n");
+        patience_ms = u64::MAX;
+    };
+    handoff.driver = board.driver;
+    manifest.hand_off(board.ram, &handoff);
+    manifest.bytes as usize
+}
+
+struct Upload {
+    manifest: Manifest,
+    received: u32,
+    /// The slot that it is in, so that a repeated request does not write it twice.
+    stored: Option<u32>,
+}
+
+impl<L: Line, V: NorFlash> Board<'_, L, V> {
+    /// Gives an upload that the host wants run, or nothing when it is time to boot a slot.
+    fn serve_host(&mut self, patience_ms: u64) -> Option<(Manifest, Handoff)> {
+        let (mut listener, mut upload) = (Listener::new(), None);
+        let mut deadline = self.line.milliseconds().saturating_add(patience_ms);
+        while self.line.milliseconds() < deadline {
+            let payload = self.line.receive().and_then(|byte| listener.push(byte));
+            let Some((ticket, request)) = payload.and_then(Request::parse) else { continue };
+            let answer = self.perform(request, ticket, &mut upload);
+            if let Some(answer) = answer.unwrap_or_else(|why| Some(Answer::Refused(why))) {
+                answer.send(&mut self.line, ticket);
+            }
+            match (request, &upload) {
+                (Request::Boot, _) => break,
+                (Request::Run, Some(upload)) if answer.is_ok() => {
+                    let data = self.slots.as_ref().map_or(Extent::of(0..0), |it| it.layout().data);
+                    return Some((upload.manifest, Handoff::new(Standing::Visiting, 0, data)));
+                }
+                _ => deadline = self.line.milliseconds() + PATIENCE_MS,
+            }
+        }
+        None
+    }
+
+    fn perform(
+        &mut self,
+        request: Request,
+        ticket: u8,
+        upload: &mut Option<Upload>,
+    ) -> Result<Option<Answer>, Refusal> {
+        let answer = match request {
+            Request::Describe => Answer::Description(self.describe()),
+            Request::Begin(manifest) => {
+                *upload = None;
+                manifest.check(self.name, self.address, self.ram.len())?;
+                *upload = Some(Upload { manifest, received: 0, stored: None });
+                Answer::Done
+            }
+            Request::Data { offset, bytes } => {
+                if let Some(Upload { manifest, received, .. }) = upload
+                    && offset == *received
+                    && bytes.len() as u32 <= manifest.bytes - offset
+                {
+                    self.ram[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+                    *received += bytes.len() as u32;
+                }
+                return Ok(None);
+            }
+            Request::CountReceived => {
+                Answer::Received(upload.as_ref().ok_or(Refusal::Incomplete)?.received)
+            }
+            Request::Store => Answer::Stored(self.store(self.checked(upload)?, ticket)?),
+            Request::Run => self.checked(upload).map(|_| Answer::Done)?,
+            Request::Boot => Answer::Done,
+            Request::Unknown => return Err(Refusal::UnknownFormat),
+        };
+        Ok(Some(answer))
+    }
+
+    fn describe(&mut self) -> Description {
+        Description {
+            version: protocol::VERSION,
+            board: self.name,
+            ram_bytes: self.ram.len() as u32,
+            slot_bytes: self.slots.as_ref().map_or(0, |it| slots::capacity(it.layout())),
+            slots: self.slots.as_mut().map_or([None; 2], Slots::survey).map(SlotSummary::of),
+        }
+    }
+
+    fn checked<'u>(&self, upload: &'u mut Option<Upload>) -> Result<&'u mut Upload, Refusal> {
+        let upload = upload.as_mut().filter(|it| it.received == it.manifest.bytes);
+        let upload = upload.ok_or(Refusal::Incomplete)?;
+        let found = crc32fast::hash(&self.ram[..upload.received as usize]);
+        if found == upload.manifest.checksum { Ok(upload) } else { Err(Refusal::Damaged) }
+    }
+
+    fn store(&mut self, upload: &mut Upload, ticket: u8) -> Result<u32, Refusal> {
+        if let Some(slot) = upload.stored {
+            return Ok(slot);
+        }
+        let slots = self.slots.as_mut().ok_or(Refusal::NoVolume)?;
+        let report = |share| Answer::Progress(share).send(&mut self.line, ticket);
+        let slot = slots.store(&upload.manifest, &self.ram[..upload.received as usize], report)?;
+        Ok(*upload.stored.insert(slot as u32))
+    }
+
+    fn load_slot(&mut self) -> Option<(Manifest, Handoff)> {
+        let (name, address, room) = (self.name, self.address, self.ram.len());
+        let can_run = |manifest: &Manifest| manifest.check(name, address, room).is_ok();
+        let Choice { slot, handoff, passed_over } = self.slots.as_mut()?.load(self.ram, can_run)?;
+        match passed_over.map(|newer| newer.state) {
+            Some(State::Tried) => {
+                self.say(
+                    "ibrik: the newest firmware did not confirm itself; starting the old one\n",
+                );
+            }
+            Some(_) => self.say("ibrik: the newest firmware is damaged; starting the old one\n"),
+            None => {}
+        }
+        Some((slot.manifest, handoff))
+    }
+
+    fn say(&mut self, line: &str) {
+        console::stderr(&mut self.line, line.as_bytes());
+    }
+}
