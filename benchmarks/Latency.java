@@ -83,6 +83,8 @@ public class Latency {
         timer("copying bytes", () -> System.arraycopy(bytes, 1, bytes, 0, bytes.length - 1));
         timer("copying references", () -> System.arraycopy(references, 0, references, 1, 60_000));
         timer("filling", () -> java.util.Arrays.fill(bytes, (byte) 1));
+        timer("hashing and searching", () -> kept = java.util.Arrays.hashCode(bytes)
+                + java.util.Arrays.mismatch(bytes, 0, 60_000, bytes, 8, 60_008));
         timer("printing", () -> System.out.write(returns, 0, returns.length));
         timer("printing errors", () -> System.err.write(returns, 0, returns.length));
         timer("throwing through 100 frames", () -> {

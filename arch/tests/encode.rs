@@ -119,6 +119,67 @@ fn aarch64_instructions() {
 }
 
 #[test]
+fn aarch64_vector_instructions() {
+    use ibrik_arch::aarch64::{encode::Reg, vector::*};
+    let (d, n, m) = (Reg(1), Reg(18), Reg(29));
+    let named = |word, op: &dyn std::fmt::Debug, operands| {
+        (word, format!("{op:?} {operands}").to_lowercase())
+    };
+    let mut cases = Vec::new();
+    {
+        use Integer::*;
+        for op in [Cmgt, Cmge, Sshl, Smax, Smin, Add, Mul, Cmhi, Cmhs, Ushl, Sub, Cmeq] {
+            cases.push(named(integer(op, 1, d, n, m), &op, "v1.8h, v18.8h, v29.8h"));
+        }
+    }
+    for op in [Bitwise::And, Bitwise::Bic, Bitwise::Orr, Bitwise::Eor, Bitwise::Bsl] {
+        cases.push(named(bitwise(op, d, n, m), &op, "v1.16b, v18.16b, v29.16b"));
+    }
+    {
+        use {Float::*, FloatUnary::*};
+        for op in [Fadd, Fcmeq, Fmax, Fmul, Fcmge, Fdiv, Fsub, Fmin, Fcmgt] {
+            cases.push(named(float(op, 2, d, n, m), &op, "v1.4s, v18.4s, v29.4s"));
+            cases.push(named(float(op, 3, d, n, m), &op, "v1.2d, v18.2d, v29.2d"));
+        }
+        for op in [Frintn, Frintm, Scvtf, Fabs, Frintp, Fcvtzs, Fneg, Fsqrt] {
+            cases.push(named(float_unary(op, 2, d, n), &op, "v1.4s, v18.4s"));
+            cases.push(named(float_unary(op, 3, d, n), &op, "v1.2d, v18.2d"));
+        }
+    }
+    for op in [Shift::Sshr, Shift::Shl, Shift::Ushr] {
+        cases.push(named(shift(op, 0, d, n, 7), &op, "v1.16b, v18.16b, #7"));
+        cases.push(named(shift(op, 3, d, n, 1), &op, "v1.2d, v18.2d, #1"));
+    }
+    for op in [Across::Smaxv, Across::Sminv, Across::Addv] {
+        cases.push(named(across(op, 2, d, n), &op, "s1, v18.4s"));
+    }
+    let cases: Vec<_> = cases.iter().map(|(word, text)| (*word, text.as_str())).collect();
+    check(&aarch64(), &cases);
+    #[rustfmt::skip]
+    check(&aarch64(), &[
+        (mov(d, n), "mov v1.16b, v18.16b"),
+        (integer_unary(IntegerUnary::Abs, 3, d, n), "abs v1.2d, v18.2d"),
+        (integer_unary(IntegerUnary::Neg, 2, d, n), "neg v1.4s, v18.4s"),
+        (integer_unary(IntegerUnary::Not, 0, d, n), "mvn v1.16b, v18.16b"),
+        (widen(true, false, 0, d, n), "sshll v1.8h, v18.8b, #0"),
+        (widen(false, true, 2, d, n), "ushll2 v1.2d, v18.4s, #0"),
+        (even_lanes(1, d, n, m), "uzp1 v1.8h, v18.8h, v29.8h"),
+        (nibbles(d, n), "shrn v1.8b, v18.8h, #4"),
+        (broadcast(0, d, n), "dup v1.16b, w18"),
+        (broadcast(3, d, n), "dup v1.2d, x18"),
+        (insert(2, d, 3, n), "mov v1.s[3], w18"),
+        (extract(2, d, n, 2), "mov w1, v18.s[2]"),
+        (extract(3, d, n, 1), "mov x1, v18.d[1]"),
+        (stream(true, 2, d, n), "ldr h1, [x18], #2"),
+        (stream(false, 8, d, n), "str d1, [x18], #8"),
+        (stream(true, 16, d, n), "ld1 {v1.16b}, [x18], #16"),
+        (stream(true, 32, d, n), "ld1 {v1.16b, v2.16b}, [x18], #32"),
+        (stream(false, 64, d, n), "st1 {v1.16b, v2.16b, v3.16b, v4.16b}, [x18], #64"),
+        (store_twice(d, n), "stp q1, q1, [x18], #0x20"),
+    ]);
+}
+
+#[test]
 fn aarch64_bitmasks_are_exactly_the_repeated_runs() {
     use ibrik_arch::aarch64::encode::*;
     let disassembler = aarch64();
@@ -204,6 +265,14 @@ fn mips64_instructions() {
         (memory(Access::Lld, d, s, 0), "lld $v0, ($s1)"),
         (memory(Access::Sc, d, s, 0), "sc $v0, ($s1)"),
         (memory(Access::Sdc1, d, s, 8), "sdc1 $f2, 8($s1)"),
+        (memory(Access::Ldl, d, s, 7), "ldl $v0, 7($s1)"),
+        (memory(Access::Ldr, d, s, 1), "ldr $v0, 1($s1)"),
+        (memory(Access::Lwl, d, s, 3), "lwl $v0, 3($s1)"),
+        (memory(Access::Lwr, d, s, 1), "lwr $v0, 1($s1)"),
+        (memory(Access::Sdl, d, s, 7), "sdl $v0, 7($s1)"),
+        (memory(Access::Sdr, d, s, 1), "sdr $v0, 1($s1)"),
+        (memory(Access::Swl, d, s, 3), "swl $v0, 3($s1)"),
+        (memory(Access::Swr, d, s, 1), "swr $v0, 1($s1)"),
         (beq(s, t, -4), "beq $s1, $t9, 0xffc"),
         (bne(s, ZERO, 8), "bnez $s1, 0x1008"),
         (branch_sign(Sign::Bgez, s, 8), "bgez $s1, 0x1008"),

@@ -14,6 +14,7 @@ mod front;
 pub mod ir;
 mod lower;
 mod opt;
+mod vector;
 pub mod view;
 
 use backend::output::CompiledMethod;

@@ -21,6 +21,9 @@ pub enum Intrinsic {
     Get(Kind, MemoryOrder),
     /// `putInt(Object base, int offset, int value)` and so on. A reference store marks its cards.
     Put(Kind, MemoryOrder),
+    /// `getLongUnaligned(Object base, int offset)` or `Int`: at any offset in an array of numbers.
+    GetUnaligned(Kind),
+    PutUnaligned(Kind),
     /// `compareAndSetInt(Object base, int offset, int expected, int value)`, `Long`, `Reference`.
     CompareAndSet(Kind),
     /// `peekInt(int address)` and so on: memory that is no object's.
@@ -39,6 +42,8 @@ pub enum Intrinsic {
     NewReferenceArray,
     /// `isBelow(int a, int b)`: unsigned.
     IsBelow,
+    /// `multiplyHighUnsigned(long a, long b)`.
+    MultiplyHighUnsigned,
 
     GetClass,
     /// From `Float` or `Double` to the integer of its width, or back from `Int` or `Long`.
@@ -107,6 +112,11 @@ impl Intrinsic {
             "threadRecord" => Intrinsic::ThreadRecord,
             "newReferenceArray" => Intrinsic::NewReferenceArray,
             "isBelow" => Intrinsic::IsBelow,
+            "multiplyHighUnsigned" => Intrinsic::MultiplyHighUnsigned,
+            "getIntUnaligned" => Intrinsic::GetUnaligned(Kind::Int),
+            "getLongUnaligned" => Intrinsic::GetUnaligned(Kind::Long),
+            "putIntUnaligned" => Intrinsic::PutUnaligned(Kind::Int),
+            "putLongUnaligned" => Intrinsic::PutUnaligned(Kind::Long),
             _ => return Intrinsic::raw_access(name),
         })
     }

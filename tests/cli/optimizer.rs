@@ -15,7 +15,7 @@ macro_rules! files {
     ($($test:ident: $class:literal,)*) => {$(
         #[test]
         fn $test() {
-            check_file($class);
+            check_file($class, ibrik_boards::one_of_each_isa().map(|board| board.name));
         }
     )*};
 }
@@ -29,12 +29,18 @@ files! {
     memory_model: "MemoryModel",
 }
 
-fn check_file(class: &str) {
+/// The first board has vectors.
+#[test]
+fn vectors() {
+    check_file("Vectors", boards().take(1));
+}
+
+fn check_file(class: &str, boards: impl Iterator<Item = &'static str>) {
     let sandbox = Sandbox::new();
     let source = repository(&format!("tests/optimizer/{class}.java"));
     sandbox.compile("classes", &(source.clone() + &repository("tests/optimizer/Any.java")));
     let mut failures = String::new();
-    for board in boards() {
+    for board in boards {
         let line = format!("disasm --ir {class} --board {board} -cp classes {class}");
         let listing = sandbox.run(&line).succeeded().stdout;
         let mut directives = Vec::new();

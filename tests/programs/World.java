@@ -6,7 +6,10 @@ class World {
     static final int[] LENGTHS = {24, 64, 9, 800};
     static final IllegalStateException FAILURE = new IllegalStateException();
 
-    interface Shape { int scale(int value); }
+    interface Shape {
+        int scale(int value);
+        default int sides() { return 4; }
+    }
 
     static class Cell {
         final int fixed;
@@ -36,6 +39,71 @@ class World {
         @Override public int scale(int value) { return value + total; }
     }
 
+    static class Tile extends Flat {
+        @Override public int sides() { return total++ & 7; }
+    }
+
+    static class Ring implements Shape {
+        @Override public int scale(int value) { return risky(value) - 1; }
+        @Override public int sides() { return 0; }
+    }
+
+    /** Arrays of each type, with sizes around those of vectors and strips. Most have room to spare. */
+    static class Rows {
+        static final int[] SIZES = {17, 64, 1700, 33, 15, 131, 80, 16};
+        static final int[] SPARES = {64, 70, 65, 64, 0, 1, 100, 64};
+        static final double[] ODDITIES = {Double.NaN, -0.0, 0.0, 1e30, -1e30, 2.5, -0.5, 1e-42};
+
+        final int size;
+        final int[] ints, others;
+        final byte[] bytes, octets;
+        final short[] shorts;
+        final char[] chars;
+        final boolean[] flags;
+        final long[] longs;
+        final float[] floats;
+        final double[] doubles;
+
+        Rows(int k) {
+            size = SIZES[k];
+            int length = size + SPARES[k];
+            ints = new int[length];
+            others = k % 3 == 1 ? ints : new int[length];
+            bytes = new byte[length];
+            octets = k % 2 == 0 ? bytes : new byte[length];
+            shorts = new short[k == 6 ? size - 30 : length];
+            chars = k == 3 ? null : new char[length];
+            flags = new boolean[length];
+            longs = new long[length];
+            floats = new float[length];
+            doubles = new double[length];
+            long noise = k;
+            for (int i = 0; i < length; i++) {
+                noise = noise * 6364136223846793005L + 1442695040888963407L;
+                int word = i % 11 == 0 ? INTS[i & 7] : (int) (noise >> 32) >> (k & 1) * 20;
+                ints[i] = word;
+                others[i] ^= word >>> 3;
+                bytes[i] = (byte) word;
+                octets[i] += i;
+                shorts[i % shorts.length] = (short) (word >> 2);
+                if (chars != null) chars[i] = (char) (i < 70 ? word & 127 : word);
+                longs[i] = noise >> (i & 32);
+                doubles[i] = i % 7 == 0 ? ODDITIES[i & 7] : word / 7.0;
+                floats[i] = (float) doubles[i];
+            }
+        }
+
+        long digest() {
+            long digest = 0;
+            for (int i = 0; i < ints.length; i++) {
+                digest = digest * 31 + ints[i] + others[i] * 3L + bytes[i] * 5 + octets[i] * 7 + longs[i];
+                digest += shorts[i % shorts.length] * 11 + (chars == null ? 0 : chars[i] * 13) + (flags[i] ? 17 : 0);
+                digest += Float.floatToIntBits(floats[i]) * 19L + Double.doubleToLongBits(doubles[i]) * 23;
+            }
+            return digest;
+        }
+    }
+
     interface Subject {
         long run(int a, int b, int n, long l, double x, int[] u, int[] v, Cell p, Cell q, Shape shape);
     }
@@ -49,8 +117,16 @@ class World {
     static long[] longs;
     static boolean[] flags;
     static Cell[] cells;
+    static Shape[] shapes;
+    static Rows rows;
+    static String text;
+    static String[] texts = {
+        "", "a", "abab", "abcabcabd-abcd", "abcabcabd-abcd", "abcabcabd-abce\u00ff", "ab\u0161cab\u6162",
+        "abcd".repeat(50)
+    };
 
     static int sign(int value) { return value < 0 ? -1 : value > 9 ? 1 : 0; }
+    static int clamp(int value) { return value < 0 ? 0 : value > 255 ? 255 : value; }
     static int bump(int value) { return total += value; }
     static boolean isOdd(int value) { return (value & 1) != 0; }
 
@@ -59,11 +135,15 @@ class World {
         return value;
     }
 
-    /** Prints a digest of all that the subject returns, throws and leaves behind. */
-    static void check(long seed, Subject subject) {
+    /**
+     * Prints a digest of all that the subject returns, throws and leaves behind. A run for a profile
+     * takes only the first variants, so that the others go where the profile says that nothing does.
+     */
+    static void check(long seed, Subject subject, String[] args) {
+        int variants = args.length > 0 ? Integer.parseInt(args[0]) : VARIANTS;
         long digest = 0;
-        for (int variant = 0; variant < VARIANTS; variant++) digest = digest * 1000003 + run(subject, variant);
-        System.out.println(seed + " " + digest);
+        for (int variant = 0; variant < variants; variant++) digest = digest * 1000003 + run(subject, variant);
+        System.out.println("subject" + seed + " " + digest);
     }
 
     /** The variants differ in sizes and values, and in what is null or is an alias. */
@@ -82,6 +162,11 @@ class World {
         p.next = k == 4 ? null : q;
         q.next = p;
         shared = q;
+        Shape flat = new Flat();
+        shapes = k < 2 ? new Shape[] {flat, flat, flat, flat, flat, flat, flat, new Tile()}
+                : new Shape[] {new Ring(), flat, new Tile(), new Solid(k), value -> ~value, flat, new Ring(), null};
+        rows = new Rows(k);
+        text = texts[k + 3 & 7];
         for (int i = 0; i < length; i++) {
             u[i] = i * k - 7;
             v[i] ^= i * 77777777;
@@ -107,6 +192,7 @@ class World {
         for (Cell cell : new Cell[] {p, q}) {
             digest = digest * 31 + cell.x + cell.y * 3 + cell.b * 5 + cell.s * 7 + cell.c * 11 + cell.wide;
         }
-        return digest * 31 + total;
+        digest = digest * 31 + (shared == null ? 0 : shared.sum());
+        return (digest * 31 + rows.digest()) * 31 + total;
     }
 }

@@ -39,7 +39,7 @@ enum Task {
     /// Measure the build of a generated program, and of one with ten times the classes
     Scale(scale::Options),
     /// Compare what generated methods compute on each board and on the JVM
-    Programs(tools::Seeds),
+    Programs(programs::Options),
     /// Count the instructions of benchmarks/, beside OpenJDK's on the same boards
     Bench(bench::Options),
     /// Repeat the thread cases on several cores, then look for leaks for 20 minutes

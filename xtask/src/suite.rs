@@ -56,7 +56,7 @@ pub fn everything() -> Result<Tally> {
         tally.add(conformance::run(&conformance::Options::on_several_cores(board))?);
     }
     println!("== generated programs");
-    tally.add(programs::run(&tools::Seeds::first(250))?);
+    tally.add(programs::run(&programs::Options::first(250))?);
     println!("== generated hierarchies");
     tally.add(hierarchies::run(&tools::Seeds::first(100))?);
     Ok(tally)

@@ -179,6 +179,9 @@ impl<'a> Emitter<'a> {
                 }
                 self.call(callee, inst, placed);
             }
+            Op::Vector(ref vector_loop, _) => {
+                target.vectors().inspect(|unit| unit.emit(&mut self.asm, vector_loop, &regs));
+            }
             Op::Caught => {}
             Op::Debug(DebugOp::Statement) => self.asm.statement(),
             Op::Debug(DebugOp::Load(home) | DebugOp::Store(home)) => {
@@ -245,6 +248,7 @@ impl<'a> Emitter<'a> {
             Callee::Cache(_) => Some(Symbol::Stub(Stub::CacheMiss)),
             Callee::Stub(selector) => Some(Symbol::DispatchStub(selector)),
             Callee::Indirect => None,
+            Callee::Vector(_) => unreachable!("it is selected as an instruction of its own"),
         };
         match symbol {
             Some(symbol) => self.target.call(&mut self.asm, symbol),

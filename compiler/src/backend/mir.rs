@@ -5,7 +5,9 @@
 
 use super::assembler::{Assembler, Fixup};
 use super::output::Symbol;
+use crate::ir::vector::VectorLoop;
 use crate::ir::{Alias, Callee, DebugOp, Type};
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Index;
 use ibrik_runtime_core::MethodId;
@@ -125,6 +127,8 @@ pub enum Op {
     Allocate(Size),
     Poll,
     Call(Callee),
+    /// `(counter, cursors..., scalars...)`, and the floating-point registers that it destroys.
+    Vector(Box<VectorLoop>, u64),
     Caught,
     Debug(DebugOp),
 
@@ -212,6 +216,11 @@ impl Inst {
     /// Whether it calls compiled code, which may recurse.
     pub fn is_java_call(&self) -> bool {
         matches!(self.op, Op::Call(callee) if !matches!(callee, Callee::Service(_)))
+    }
+
+    /// The registers whose values it may change, unless it is a call.
+    pub fn destroyed(&self) -> u64 {
+        if let Op::Vector(_, registers) = self.op { registers } else { 0 }
     }
 
     /// Whether it calls a plain C function, which keeps some registers.

@@ -21,6 +21,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 
+use crate::ir::vector::VectorLoop;
 use crate::ir::{Function, Op, Type};
 use crate::view::{Helper, SelectorId, TableSlot, View};
 use crate::{CompileError, Options};
@@ -41,6 +42,18 @@ fn target(isa: Isa) -> &'static dyn Target {
 /// Whether `op`, one of the optional operations, may be applied to an operand of this type.
 pub fn supports(isa: Isa, op: Op, operand: Type) -> bool {
     target(isa).supports(op, operand)
+}
+
+pub fn has_vectors(isa: Isa) -> bool {
+    target(isa).vectors().is_some()
+}
+
+/// How many trips of the loop may run without a poll. `None` if the target cannot run it.
+pub fn trips_between_polls(isa: Isa, vector_loop: &VectorLoop) -> Option<u32> {
+    /// The tests around it and the scalar loop after it take the rest of a strip.
+    const INSTRUCTIONS: u32 = 750;
+    let (trips, instructions) = target(isa).vectors()?.cost(vector_loop)?;
+    Some(INSTRUCTIONS / instructions * trips)
 }
 
 /// Compiles a function that has been expanded and laid out.

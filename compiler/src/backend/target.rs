@@ -5,6 +5,7 @@ use super::mir::{Constant, Inst, Reg, Size, VReg};
 use super::output::Symbol;
 use super::regalloc::Location;
 use super::select::{Place, Selector};
+use crate::ir::vector::VectorLoop;
 use crate::ir::{Access, Binary, Condition, MemoryOrder, Op, Type, Unary, Value};
 use core::ops::Range;
 use ibrik_runtime_core::{ClassId, MethodId};
@@ -64,6 +65,23 @@ pub trait Target: Select + Emit + Branches {
     fn registers(&self) -> &'static Registers;
     fn vtable_stub(&self, asm: &mut Assembler, offset: u32);
     fn interface_stub(&self, asm: &mut Assembler, call: &InterfaceCall);
+
+    fn vectors(&self) -> Option<&dyn Vectors> {
+        None
+    }
+}
+
+/// For a target that can run a [`VectorLoop`].
+pub trait Vectors {
+    /// The trips that its widest turn makes, and the instructions that this takes.
+    fn cost(&self, vector_loop: &VectorLoop) -> Option<(u32, u32)>;
+    /// The floating-point registers that it changes.
+    fn destroyed(&self, vector_loop: &VectorLoop) -> u64;
+    /// These two make an address and a count that nothing else uses, so that the loop may move them.
+    fn cursor(&self, s: &mut Selector<'_>, place: Place) -> VReg;
+    fn counter(&self, s: &mut Selector<'_>, trips: VReg) -> VReg;
+    /// The registers are those of the result, the counter, the cursors and the scalars.
+    fn emit(&self, asm: &mut Assembler, vector_loop: &VectorLoop, regs: &[Reg]);
 }
 
 /// Instruction selection.

@@ -18,11 +18,14 @@ impl Translator<'_> {
         let b = &mut self.b;
         let raw = |kind, alias| Access::plain(kind, 0, alias);
         let in_object = |kind, order| Access { shift: Some(0), order, ..raw(kind, Alias::Any) };
+        let unaligned = |kind| Access { is_unaligned: true, ..in_object(kind, MemoryOrder::Plain) };
         let (effect, args) = match intrinsic {
             Put(kind, order) => (Op::Store(in_object(kind, order)), args),
+            PutUnaligned(kind) => (Op::Store(unaligned(kind)), args),
             Poke(kind) => (Op::Store(raw(kind, Alias::Any)), args),
             Fence(order) => (Op::Fence(order), args),
             Get(kind, order) => return Some(Some(b.load(in_object(kind, order), args))),
+            GetUnaligned(kind) => return Some(Some(b.load(unaligned(kind), args))),
             Peek(kind) => return Some(Some(b.load(raw(kind, Alias::Any), args))),
             PeekConstant(kind) => return Some(Some(b.load(raw(kind, Alias::Immutable), args))),
             CompareAndSet(kind) => {
@@ -80,6 +83,9 @@ impl Translator<'_> {
             Sqrt => return Some(b.unary(Unary::Sqrt, args[0], Type::Double)),
             Abs(kind) => return Some(b.unary(Unary::Abs, args[0], kind.into())),
             MultiplyHigh => return Some(b.binary(Binary::MulHigh, args[0], args[1])),
+            MultiplyHighUnsigned => {
+                return Some(b.binary(Binary::MulHighUnsigned, args[0], args[1]));
+            }
             Floor => (Op::Unary(Unary::Floor), Type::Double),
             Ceil => (Op::Unary(Unary::Ceil), Type::Double),
             Rint => (Op::Unary(Unary::Rint), Type::Double),

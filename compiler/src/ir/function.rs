@@ -1,5 +1,6 @@
 //! A function: arrays of instructions and blocks, indexed by ids.
 
+use super::vector::VectorLoop;
 use super::{Condition, Const, Fact, Op, Type};
 use crate::backend::output::{CallCounts, Position};
 use alloc::vec::Vec;
@@ -115,6 +116,7 @@ pub struct Function {
     /// The first is the method's own start.
     pub positions: Vec<Position>,
     pub calls: CallCounts,
+    pub vector_loops: Vec<VectorLoop>,
     floating: Map<Op, Value>,
 }
 
@@ -130,6 +132,7 @@ impl Function {
             layout: alloc::vec![Function::ENTRY],
             positions: alloc::vec![Position { method, pc: 0, caller: None }],
             calls: CallCounts::default(),
+            vector_loops: Vec::new(),
             floating: Map::default(),
         }
     }

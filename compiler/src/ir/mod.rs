@@ -39,6 +39,7 @@ mod loops;
 mod op;
 mod print;
 mod ssa;
+pub mod vector;
 mod verify;
 
 pub use builder::Builder;

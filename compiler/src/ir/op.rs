@@ -120,6 +120,8 @@ pub enum Binary {
     Ushr,
     /// The upper half of the signed product of two `Long`s.
     MulHigh,
+    /// Likewise, of their unsigned product.
+    MulHighUnsigned,
     // The rest is optional.
     RotateRight,
     /// Floating point only, as `Math` defines them. For integers they are selects.
@@ -130,7 +132,7 @@ pub enum Binary {
 impl Binary {
     pub fn is_commutative(self) -> bool {
         use Binary::*;
-        matches!(self, Add | Mul | And | Or | Xor | MulHigh)
+        matches!(self, Add | Mul | And | Or | Xor | MulHigh | MulHighUnsigned)
     }
 
     pub fn is_shift(self) -> bool {
@@ -167,6 +169,8 @@ pub struct Access {
     /// The base may be null, and then this throws. Such an access is plain, has no index, and its
     /// offset is within the null guard.
     pub checks_null: bool,
+    /// The address need not be a multiple of the width. Such an access is plain, of an `Int` or a `Long`.
+    pub is_unaligned: bool,
 }
 
 impl Access {
@@ -182,7 +186,8 @@ impl Access {
     }
 
     pub const fn plain(kind: Kind, offset: i32, alias: Alias) -> Access {
-        Access { kind, offset, shift: None, order: MemoryOrder::Plain, alias, checks_null: false }
+        let order = MemoryOrder::Plain;
+        Access { kind, offset, shift: None, order, alias, checks_null: false, is_unaligned: false }
     }
 
     /// How many arguments make the address.
@@ -202,6 +207,8 @@ pub enum Callee {
     Stub(SelectorId),
     /// The code's address is an extra, last argument: it was loaded from a vtable.
     Indirect,
+    /// One of [`super::Function::vector_loops`]. It is no point, and never throws.
+    Vector(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -337,6 +344,7 @@ impl Op {
     pub fn is_safepoint(self) -> bool {
         match self {
             Op::Call(Callee::Service(service)) => !service.is_leaf(),
+            Op::Call(Callee::Vector(_)) => false,
             Op::Call(_) | Op::NewObject { .. } | Op::NewArray { .. } | Op::Poll => true,
             Op::Java(op) => !self.is_pure() && op != JavaOp::Seldom,
             _ => false,

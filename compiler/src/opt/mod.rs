@@ -16,6 +16,7 @@ mod sink;
 pub(crate) use cleanup::clean_up;
 
 use crate::ir::{BlockData, Cfg, Function, Loops, estimate_frequencies, verify};
+use crate::vector::vectorize;
 use crate::view::{MethodTraits, View};
 use crate::{CompileError, Options, lower};
 use alloc::format;
@@ -70,6 +71,14 @@ pub fn optimize(f: &mut Function, view: &dyn View, options: &Options) -> Result<
     }
 
     let has_loops = pipeline.pass("poll placement", |f, _| loops::place_polls(f))?;
+    if has_loops
+        && is_hot
+        && pipeline.pass("vectorization", |f, view| {
+            vectorize(f, view, options.isa, |it| heat.reaches(it))
+        })?
+    {
+        pipeline.simplify()?;
+    }
     if has_loops
         && pipeline.pass("loop splitting", |f, view| loops::split_loops(f, view, is_hot))?
     {

@@ -10,10 +10,10 @@ impl<W: World> Interpreter<'_, W> {
     pub(super) fn run_intrinsic(&mut self, method: MethodId) -> Outcome<Option<Value>, W> {
         let first = self.arguments.first().copied().unwrap_or(Value::Top);
         Ok(Some(match self.world.universe()[method].intrinsic {
-            Some(Intrinsic::Get(kind, _)) => {
+            Some(Intrinsic::Get(kind, _) | Intrinsic::GetUnaligned(kind)) => {
                 self.raw_place(kind).and_then(|place| self.world.read(place))?
             }
-            Some(Intrinsic::Put(kind, _)) => {
+            Some(Intrinsic::Put(kind, _) | Intrinsic::PutUnaligned(kind)) => {
                 let place = self.raw_place(kind)?;
                 return self.world.write(place, self.arguments[2]).map(|()| None);
             }

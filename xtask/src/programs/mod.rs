@@ -1,67 +1,122 @@
-//! Generates methods, and compares what they compute on each board and on the JVM.
+//! Generates methods, and compares what they compute on each instruction set and on the JVM. One more
+//! program sweeps the library's bulk operations over every small length and alignment.
 
 mod generate;
+mod grammar;
 
 use crate::locate::Jdk;
 use crate::suite::Tally;
 use crate::tools::{self, Seeds};
 use anyhow::{Result, ensure};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// How many methods share one program.
 const BATCH: usize = 250;
+const WORLD: &str = "tests/programs/World.java";
+const SWEEPS: &str = "tests/programs/Sweeps.java";
+/// How many of the world's variants a run for a profile takes.
+const TRAINING_VARIANTS: &str = "2";
 
-pub fn run(options: &Seeds) -> Result<Tally> {
-    let ibrik = tools::ibrik(options.ibrik.as_deref())?;
-    let seeds = options.list();
-    let batches: Vec<_> = seeds.chunks(BATCH).collect();
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    seeds: Seeds,
+    /// Also run each program with a profile, taken from some of its inputs
+    #[arg(long)]
+    profile: bool,
+    /// More options for `ibrik run`
+    #[arg(last = true)]
+    flags: Vec<String>,
+}
+
+impl Options {
+    pub fn first(count: usize) -> Options {
+        Options { seeds: Seeds::first(count), profile: false, flags: Vec::new() }
+    }
+}
+
+/// It prints a line for each of its subjects: a name, and a digest.
+struct Program {
+    /// The first holds the main class.
+    sources: Vec<PathBuf>,
+    folder: PathBuf,
+}
+
+pub fn run(options: &Options) -> Result<Tally> {
+    let ibrik = tools::ibrik(options.seeds.ibrik.as_deref())?;
+    let root = tools::target_folder()?.join("programs");
+    let batches = options.seeds.list();
+    let batches = batches.chunks(BATCH).map(|seeds| Program::generate(&root, seeds));
+    let mut programs = batches.collect::<Result<Vec<_>>>()?;
+    programs.push(Program { sources: vec![SWEEPS.into()], folder: root.join("sweeps") });
     let mut tally = Tally::default();
-    for verdicts in tools::in_parallel(&batches, |seeds| check(seeds, &ibrik)) {
+    for verdicts in tools::in_parallel(&programs, |program| program.check(&ibrik, options)) {
         verdicts?.into_iter().for_each(|(name, has_passed)| tally.count(name, has_passed));
     }
     Ok(tally)
 }
 
-fn check(seeds: &[u64], ibrik: &Path) -> Result<Vec<(String, bool)>> {
-    let folder = tools::target_folder()?.join(format!("programs/{}", seeds[0]));
-    let source = folder.join("Main.java");
-    fs::create_dir_all(&folder)?;
-    fs::write(&source, program(seeds))?;
-    tools::run(
-        tools::javac()?.arg("-d").arg(&folder).arg(&source).arg("tests/programs/World.java"),
-    )?;
-    let lines = |command: &mut Command| -> Result<Vec<String>> {
-        let output = command.arg("-cp").arg(&folder).arg("Main").output()?;
-        let lines: Vec<_> = String::from_utf8(output.stdout)?.lines().map(String::from).collect();
-        let messages = String::from_utf8_lossy(&output.stderr);
-        ensure!(
-            lines.len() == seeds.len(),
-            "{command:?} ended early ({}): {messages}",
-            output.status
-        );
-        Ok(lines)
-    };
-    let expected =
-        lines(Command::new(Jdk::locate(None)?.tool("java")).arg("-XX:TieredStopAtLevel=1"))?;
-    let mut verdicts = Vec::new();
-    for board in ibrik_boards::one_of_each_isa() {
-        let actual =
-            lines(Command::new(ibrik).args(["run", "--timeout", "300", "--board", board.name]))?;
-        for ((seed, expected), actual) in seeds.iter().zip(&expected).zip(&actual) {
-            let name = format!("subject{seed} of {} on {}", source.display(), board.name);
-            verdicts.push((name, expected == actual));
-        }
+impl Program {
+    fn generate(root: &Path, seeds: &[u64]) -> Result<Program> {
+        let methods: String = seeds.iter().map(|&seed| generate::method(seed)).collect();
+        let call = |seed| format!("  check({seed}L, Main::subject{seed}, args);\n");
+        let calls: String = seeds.iter().map(call).collect();
+        let main = format!("public static void main(String[] args) {{\n{calls}}}\n");
+        let folder = root.join(seeds[0].to_string());
+        let source = folder.join("Main.java");
+        fs::create_dir_all(&folder)?;
+        fs::write(&source, format!("class Main extends World {{\n{methods}{main}}}\n"))?;
+        Ok(Program { sources: vec![source, WORLD.into()], folder })
     }
-    Ok(verdicts)
-}
 
-fn program(seeds: &[u64]) -> String {
-    let methods: String = seeds.iter().map(|&seed| generate::method(seed)).collect();
-    let calls: String =
-        seeds.iter().map(|seed| format!("  check({seed}L, Main::subject{seed});\n")).collect();
-    format!(
-        "class Main extends World {{\n{methods}public static void main(String[] args) {{\n{calls}}}\n}}\n"
-    )
+    fn check(&self, ibrik: &Path, options: &Options) -> Result<Vec<(String, bool)>> {
+        fs::create_dir_all(&self.folder)?;
+        tools::run(tools::javac()?.arg("-d").arg(&self.folder).args(&self.sources))?;
+        let mut java = Command::new(Jdk::locate(None)?.tool("java"));
+        let expected = self.output(java.arg("-XX:TieredStopAtLevel=1"), &[])?;
+        let (mut verdicts, profile) = (Vec::new(), self.folder.join("profile"));
+        for (index, board) in ibrik_boards::one_of_each_isa().enumerate() {
+            let command = || {
+                let mut command = Command::new(ibrik);
+                command
+                    .args(["run", "--timeout", "600", "--board", board.name])
+                    .args(&options.flags);
+                command
+            };
+            let mut runs = vec![("", self.output(&mut command(), &[])?)];
+            if options.profile {
+                // One board's profile serves all.
+                if index == 0 {
+                    self.output(
+                        command().arg("--profile-out").arg(&profile),
+                        &[TRAINING_VARIANTS],
+                    )?;
+                }
+                runs.push((
+                    " with a profile",
+                    self.output(command().arg("--profile").arg(&profile), &[])?,
+                ));
+            }
+            for (how, actual) in runs {
+                let (source, mut actual) = (self.sources[0].display(), actual.lines());
+                for line in expected.lines() {
+                    let subject = line.split(' ').next().unwrap_or_default();
+                    let name = format!("{subject} of {source} on {}{how}", board.name);
+                    verdicts.push((name, actual.next() == Some(line)));
+                }
+            }
+        }
+        Ok(verdicts)
+    }
+
+    fn output(&self, command: &mut Command, arguments: &[&str]) -> Result<String> {
+        let main_class = self.sources[0].file_stem().unwrap_or_default();
+        let output =
+            command.arg("-cp").arg(&self.folder).arg(main_class).args(arguments).output()?;
+        let messages = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "{command:?} ended early ({}): {messages}", output.status);
+        Ok(String::from_utf8(output.stdout)?)
+    }
 }

@@ -137,9 +137,9 @@ pub fn binary(s: &mut Selector<'_>, value: Value, op: Binary, [left, right]: Pai
         }
         Binary::Xor => logic(s, Logic::Eor, [left, right]),
         Binary::Shl | Binary::Shr | Binary::Ushr | Binary::RotateRight => shift(s, op, left, right),
-        Binary::MulHigh => {
-            let high = word(|[d, n, m]| a64::multiply(Multiply::Smulh, w, d, n, m, ZR));
-            plain(s, high, [left, right])
+        Binary::MulHigh | Binary::MulHighUnsigned => {
+            let op = if op == Binary::MulHigh { Multiply::Smulh } else { Multiply::Umulh };
+            plain(s, word(|[d, n, m]| a64::multiply(op, w, d, n, m, ZR)), [left, right])
         }
         Binary::Min | Binary::Max => unreachable!("for integers they are selects"),
     };

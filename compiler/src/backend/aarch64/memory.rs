@@ -67,6 +67,16 @@ fn address(s: &mut Selector<'_>, place: Place) -> VReg {
     add_offset(s, base, offset)
 }
 
+/// An address in a register that no other access shares.
+pub fn own_address(s: &mut Selector<'_>, place: Place) -> VReg {
+    let (mut base, mut offset) = displaced(s, place);
+    if !(0..4096).contains(&offset) {
+        (base, offset) = (add_offset(s, base, offset), 0);
+    }
+    let add = word(|[d, n]| a64::arith_immediate(Arith::Add, Width::W, d, n, offset as u32));
+    s.compute(Type::Long, add, &[base])
+}
+
 /// The access, whose first register is the one loaded or stored, and its other operands.
 fn plain(
     s: &mut Selector<'_>,

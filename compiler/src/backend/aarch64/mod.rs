@@ -9,12 +9,13 @@ mod emit;
 mod memory;
 mod pairs;
 mod schedule;
+mod vectors;
 
 use super::assembler::{Assembler, Fixup, Kind, Word};
 use super::mir::{self, Constant, Inst, Template, VReg};
 use super::output::{RelocationKind, Symbol};
 use super::select::{Place, Selector};
-use super::target::{Emit, InterfaceCall, Pair, Registers, Select, Target};
+use super::target::{Emit, InterfaceCall, Pair, Registers, Select, Target, Vectors};
 use crate::ir::{self, Binary, Condition, MemoryOrder, Op, Type, Unary, Value};
 use core::mem::offset_of;
 use ibrik_arch::aarch64::encode::{
@@ -122,6 +123,10 @@ impl Select for Aarch64 {
 impl Target for Aarch64 {
     fn registers(&self) -> &'static Registers {
         &REGISTERS
+    }
+
+    fn vectors(&self) -> Option<&dyn Vectors> {
+        Some(self)
     }
 
     fn vtable_stub(&self, asm: &mut Assembler, offset: u32) {

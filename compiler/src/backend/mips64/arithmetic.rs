@@ -64,12 +64,25 @@ pub fn unary(s: &mut Selector<'_>, value: Value, op: Unary, arg: Value) {
         (Unary::Narrow(kind), ..) => word(|[t, s]| mips::ext(t, s, 0, 8 * kind.size())),
         (Unary::Sqrt, ..) => float(FloatUnary::Sqrt),
         (Unary::LeadingZeros, ..) => integer(by_width(from, mips::Unary::Clz, mips::Unary::Dclz)),
+        (Unary::TrailingZeros, ..) => {
+            // Adding -1 turns just those zeros into ones.
+            let all = s.constant(Constant::Bits(from.bits().into()), Type::Int);
+            let add = by_width(from, AluImmediate::Addiu, AluImmediate::Daddiu);
+            let less =
+                s.compute(from, word(|[t, s]| mips::alu_immediate(add, t, s, -1)), &[source]);
+            let both = s.compute(from, alu(Alu::Or), &[source, less]);
+            let ones = s.compute(from, alu(Alu::Xor), &[source, both]);
+            let count = integer(by_width(from, mips::Unary::Clz, mips::Unary::Dclz));
+            let others = s.compute(Type::Int, count, &[ones]);
+            s.define(value, alu(Alu::Subu), &[all, others]);
+            return;
+        }
         (Unary::ReverseBytes, ..) => {
             let swap = by_width(from, mips::Unary::Wsbh, mips::Unary::Dsbh);
             source = s.compute(from, integer(swap), &[source]);
             by_width(from, shift_by(Shift::Rotr, 16), integer(mips::Unary::Dshd))
         }
-        (Unary::Floor | Unary::Ceil | Unary::Rint | Unary::TrailingZeros | Unary::BitCount, ..) => {
+        (Unary::Floor | Unary::Ceil | Unary::Rint | Unary::BitCount, ..) => {
             unreachable!("{op:?} is not supported")
         }
     };
@@ -136,6 +149,7 @@ pub fn binary(s: &mut Selector<'_>, value: Value, op: Binary, [left, right]: Pai
         Binary::Mul if ty == Type::Int => alu(Alu::Mul),
         Binary::Mul => return through(HiLo::Dmult, mips::mflo),
         Binary::MulHigh => return through(HiLo::Dmult, mips::mfhi),
+        Binary::MulHighUnsigned => return through(HiLo::Dmultu, mips::mfhi),
         Binary::Div => return through(divide, mips::mflo),
         Binary::Rem => return through(divide, mips::mfhi),
         Binary::And => alu(Alu::And),

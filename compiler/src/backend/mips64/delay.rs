@@ -68,8 +68,9 @@ impl Effects {
             (0x1f, 4..=7) => (s | t, t),        // ins
             (0x1f, _) => (t, d),
             (0x20 | 0x21 | 0x23..=0x25 | 0x37, _) => (s | MEMORY, t),
+            (0x1a | 0x1b | 0x22 | 0x26, _) => (s | t | MEMORY, t), // parts of a word
             (0x31 | 0x35, _) => (s | MEMORY, ft),
-            (0x28 | 0x29 | 0x2b | 0x3f, _) => (s | t, MEMORY),
+            (0x28..=0x2e | 0x3f, _) => (s | t, MEMORY),
             (0x39 | 0x3d, _) => (s | ft, MEMORY),
             _ => return Effects::BARRIER,
         };

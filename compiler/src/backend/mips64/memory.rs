@@ -4,7 +4,7 @@ use super::arithmetic::shift_by;
 use super::emit::HERE;
 use super::{ZERO, alu, alu_immediate, reg, word};
 use crate::backend::assembler::{Assembler, Fixup};
-use crate::backend::mir::{self, Constant, Inst, VReg};
+use crate::backend::mir::{self, Constant, Inst, Overlap, Template, VReg};
 use crate::backend::output::RelocationKind;
 use crate::backend::select::{Base, Place, Selector};
 use crate::ir::{self, Kind, Type};
@@ -68,12 +68,46 @@ fn plain(s: &mut Selector<'_>, op: Access, place: Place) -> (mir::Op, VReg) {
     }
 }
 
+/// The two instructions that together reach any address, and their base. Each moves the bytes that
+/// lie in one aligned word.
+fn unaligned(
+    s: &mut Selector<'_>,
+    kind: Kind,
+    is_store: bool,
+    place: Place,
+) -> ([Template; 2], VReg) {
+    let [left, right] = match (kind.size(), is_store) {
+        (8, false) => [Access::Ldl, Access::Ldr],
+        (8, true) => [Access::Sdl, Access::Sdr],
+        (_, false) => [Access::Lwl, Access::Lwr],
+        (_, true) => [Access::Swl, Access::Swr],
+    };
+    let base = s.base(place.base);
+    let (base, offset) = match indexed(s, base, place) {
+        (base, offset @ -0x4000..0x4000) => (base, offset as i16),
+        (base, offset) => (add_offset(s, base, offset), 0),
+    };
+    let access = |op, offset| word(|[t, base]| mips::memory(op, t, base, offset));
+    ([access(left, offset + kind.size() as i16 - 1), access(right, offset)], base)
+}
+
 pub fn load(s: &mut Selector<'_>, access: ir::Access, place: Place, result: VReg) {
+    if access.is_unaligned {
+        let ([left, right], base) = unaligned(s, access.kind, false, place);
+        let part = s.temporary(Type::Long);
+        s.effect(left, Some(part), &[base]);
+        s.effect(right, Some(result), &[part, base]).overlap = Overlap::First;
+        return;
+    }
     let (op, base) = plain(s, accesses(access.kind).0, place);
     s.push(Inst::new(op, Some(result), &[base])).checks_null = access.checks_null;
 }
 
 pub fn store(s: &mut Selector<'_>, access: ir::Access, place: Place, data: VReg) {
+    if access.is_unaligned {
+        let (parts, base) = unaligned(s, access.kind, true, place);
+        return parts.into_iter().for_each(|part| _ = s.effect(part, None, &[data, base]));
+    }
     let (op, base) = plain(s, accesses(access.kind).1, place);
     s.push(Inst::new(op, None, &[data, base])).checks_null = access.checks_null;
 }

@@ -72,8 +72,7 @@ impl Select for Mips64 {
         use Unary::*;
         !matches!(
             op,
-            Op::Unary(Floor | Ceil | Rint | TrailingZeros | BitCount)
-                | Op::Binary(Binary::Min | Binary::Max)
+            Op::Unary(Floor | Ceil | Rint | BitCount) | Op::Binary(Binary::Min | Binary::Max)
         )
     }
 

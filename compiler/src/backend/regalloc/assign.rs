@@ -231,6 +231,7 @@ impl Assigner<'_> {
                 }
             }
         }
+        Reg::each(self.state.occupied & inst.destroyed()).for_each(|reg| self.evict(reg));
         let forbidden = match inst.overlap {
             Overlap::Any => 0,
             Overlap::None => operands,

@@ -135,6 +135,7 @@ impl Checker<'_> {
             return Err("operands have no location".into());
         }
         facts.retain(|fact| Some(fact.0) != def);
+        facts.retain(|fact| fact.0.register().is_none_or(|reg| inst.destroyed() & reg.bit() == 0));
         if inst.is_call() {
             let kept = if inst.is_leaf_call() { self.registers.kept_by_leaves } else { 0 };
             facts.retain(|fact| match fact.0 {

@@ -9,8 +9,11 @@ mod patterns;
 use super::mir::{self, Code, Constant, Inst, Overlap, Size, Template, VReg, VRegData};
 use super::output::Symbol;
 use super::target::Target;
-use crate::ir::{Access, Block, Condition, Const, Function, Kind, Op, Terminator, Type, Value};
+use crate::ir::{
+    Access, Block, Callee, Condition, Const, Function, Kind, Op, Terminator, Type, Value,
+};
 use crate::view::Helper;
+use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 use arrange::{late_increments, terminator_of};
@@ -181,6 +184,7 @@ impl<'a> Selector<'a> {
         let node = &self.function[value];
         let (args, target) = (&node.args[..], self.target);
         match node.op {
+            Op::Call(Callee::Vector(index)) => self.vector_loop(value, index),
             Op::Caught | Op::Poll | Op::Call(_) => {
                 let op = match node.op {
                     Op::Call(callee) => mir::Op::Call(callee),
@@ -277,6 +281,23 @@ impl<'a> Selector<'a> {
             let place = Place { base: Base::Register(object), offset: access.offset, index: None };
             self.target.store(self, access, place, data);
         }
+    }
+
+    fn vector_loop(&mut self, value: Value, index: u32) {
+        let (node, vector_loop) =
+            (&self.function[value], &self.function.vector_loops[index as usize]);
+        let unit = self.target.vectors().expect("only such a target gets vector loops");
+        let (places, scalars) = node.args[1..].split_at(2 * vector_loop.streams.len());
+        let trips = self.value(node.args[0]);
+        let mut uses = vec![unit.counter(self, trips)];
+        for (&access, args) in vector_loop.streams.iter().zip(places.chunks(2)) {
+            let place = self.place(access, args);
+            uses.push(unit.cursor(self, place));
+        }
+        uses.extend(scalars.iter().map(|&scalar| self.bits(scalar)));
+        let op = mir::Op::Vector(Box::new(vector_loop.clone()), unit.destroyed(vector_loop));
+        let def = node.ty.map(|_| self.result(value));
+        self.push(Inst::new(op, def, &uses));
     }
 
     fn place(&mut self, access: Access, args: &[Value]) -> Place {

@@ -229,6 +229,7 @@ fn fold_integers(op: Binary, a: i64, b: i64, ty: Type) -> Option<i64> {
         Binary::RotateRight if is_int => (a as u32).rotate_right(count).into(),
         Binary::RotateRight => a.rotate_right(count),
         Binary::MulHigh => ((i128::from(a) * i128::from(b)) >> 64) as i64,
+        Binary::MulHighUnsigned => ((u128::from(a as u64) * u128::from(b as u64)) >> 64) as i64,
         Binary::Div | Binary::Rem | Binary::Min | Binary::Max => return None,
     })
 }

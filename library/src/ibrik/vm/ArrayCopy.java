@@ -58,7 +58,8 @@ public final class ArrayCopy {
         int accepted = Records.isSubtype(Records.component(source), component) ? count : 0;
         for (; accepted < count; accepted++) {
             Object element = ((Object[]) from)[start + accepted];
-            if (element != null && !Records.isSubtype(Raw.classRecord(element), component)) {
+            int own = element == null ? component : Raw.classRecord(element);
+            if (own != component && !Records.isSubtype(own, component)) {
                 break;
             }
         }

@@ -16,6 +16,12 @@ public final class Raw {
     public static native Object[] newReferenceArray(int record, int length);
     /** Compares without sign. */
     public static native boolean isBelow(int left, int right);
+    public static native boolean isBelow(long left, long right);
+
+    /** The upper half of the product, with both operands taken without sign. */
+    public static long multiplyHighUnsigned(long left, long right) {
+        return Math.multiplyHigh(left, right) + (left >> 63 & right) + (right >> 63 & left);
+    }
 
     // Memory that belongs to no object. What is read as a constant must never change.
     public static native byte peekByte(int address);
@@ -48,6 +54,12 @@ public final class Raw {
     public static native void putFloat(Object base, int offset, float value);
     public static native void putDouble(Object base, int offset, double value);
     public static native void putReference(Object base, int offset, Object value);
+
+    // The elements of an array of numbers, at any offset.
+    public static native int getIntUnaligned(Object base, int offset);
+    public static native long getLongUnaligned(Object base, int offset);
+    public static native void putIntUnaligned(Object base, int offset, int value);
+    public static native void putLongUnaligned(Object base, int offset, long value);
 
     public static native boolean getBooleanVolatile(Object base, int offset);
     public static native byte getByteVolatile(Object base, int offset);

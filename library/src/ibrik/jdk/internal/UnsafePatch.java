@@ -10,6 +10,7 @@ import ibrik.vm.Kernel;
 import ibrik.vm.Raw;
 import ibrik.vm.Strips;
 import ibrik.vm.Waits;
+import ibrik.vm.Words;
 
 /** Offsets are those of the object layout, and every one fits in an {@code int}. */
 @Patch("jdk.internal.misc.Unsafe")
@@ -69,9 +70,27 @@ final class UnsafePatch {
 
     @Replace
     private void setMemory0(Object base, long offset, long bytes, byte value) {
-        for (int at = 0; at < bytes; at++) {
-            Raw.putByte(base, (int) offset + at, value);
-        }
+        Words.fill(base, (int) offset, (int) (offset + bytes), (value & 0xff) * Words.BYTES);
+    }
+
+    @Replace
+    public int getIntUnaligned(Object base, long offset) {
+        return Raw.getIntUnaligned(base, (int) offset);
+    }
+
+    @Replace
+    public void putIntUnaligned(Object base, long offset, int value) {
+        Raw.putIntUnaligned(base, (int) offset, value);
+    }
+
+    @Replace
+    public long getLongUnaligned(Object base, long offset) {
+        return Raw.getLongUnaligned(base, (int) offset);
+    }
+
+    @Replace
+    public void putLongUnaligned(Object base, long offset, long value) {
+        Raw.putLongUnaligned(base, (int) offset, value);
     }
 
     @Replace

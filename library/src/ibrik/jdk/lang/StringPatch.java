@@ -58,23 +58,6 @@ final class StringPatch {
             }
             throw new StringIndexOutOfBoundsException(index);
         }
-
-        /**
-         * Compares eight bytes at a time. The first word holds the length, and the padding of the
-         * last is zero.
-         */
-        @Replace
-        public static boolean equals(byte[] left, byte[] right) {
-            int end = Layout.ARRAY_ELEMENTS + left.length;
-            int offset = Layout.ARRAY_LENGTH;
-            do {
-                if (Raw.getLong(left, offset) != Raw.getLong(right, offset)) {
-                    return false;
-                }
-                offset += Long.BYTES;
-            } while (offset < end);
-            return true;
-        }
     }
 
     @Patch("java.lang.AbstractStringBuilder")
