@@ -75,6 +75,8 @@ pub enum UBoot {
 pub struct Card {
     /// The vendor's boot code, which ibrik may not pass on.
     pub boot_files: &'static [&'static str],
+    /// Copied too, if they are there.
+    pub optional_files: &'static [&'static str],
     /// Where to get them, to finish "they are ...".
     pub boot_files_source: &'static str,
     /// The name and the text of the file that tells the boot code what to do.

@@ -9,6 +9,7 @@ mod cleanup;
 mod commands;
 mod connection;
 mod emulator;
+mod formats;
 mod heap_dump;
 mod options;
 mod output;

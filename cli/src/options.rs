@@ -60,9 +60,8 @@ pub struct Build {
     /// Where to write the firmware
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// The form of the file
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    #[command(flatten)]
+    pub format: crate::formats::Choice,
     #[command(flatten)]
     pub options: Options,
 }
@@ -203,15 +202,6 @@ pub struct Emulation {
     /// Add one argument to QEMU's command line
     #[arg(long = "qemu-arg", value_name = "ARG", allow_hyphen_values = true)]
     pub qemu_arguments: Vec<OsString>,
-}
-
-#[derive(Clone, Copy, Debug, Default, ValueEnum)]
-pub enum Format {
-    /// For QEMU, debuggers and `ibrik run`
-    #[default]
-    Elf,
-    /// The bytes of memory, for a boot loader
-    Bin,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

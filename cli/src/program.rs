@@ -195,7 +195,7 @@ fn read_firmware(path: &Path) -> Result<Form> {
     let (name, mut file) = (path.display(), Vec::new());
     let read = File::open(path).and_then(|it| it.take(MAX_FIRMWARE_BYTES).read_to_end(&mut file));
     read.map_err(|cause| anyhow!("cannot read {name}: {cause}\n  help: check the path"))?;
-    match Firmware::read(&file) {
+    match crate::formats::read(&file) {
         Ok(firmware) => Ok(Form::Firmware(firmware.into())),
         Err(cause) => bail!(
             "{name} cannot be run: {cause}\n  help: make a firmware with `ibrik build -o FILE`"

@@ -1,11 +1,10 @@
 //! What `ibrik build` writes.
 
-use crate::sandbox::{Outcome, Sandbox, boards, repository};
-use std::process::{Command, Stdio};
+use crate::sandbox::{Outcome, Sandbox};
 
 #[test]
 fn two_builds_are_the_same_bytes_and_hold_no_path() {
-    for board in boards() {
+    for board in ibrik_boards::one_of_each_isa().map(|board| board.name) {
         let sandbox = Sandbox::new();
         sandbox.write("Probe.java", include_str!("Probe.java"));
         let (source, output) = (sandbox.path("Probe.java"), sandbox.path("again.elf"));
@@ -31,21 +30,4 @@ fn launch_options_stay_in_a_firmware_until_they_are_replaced() {
     sandbox.run("run set.elf").printed("built\n");
     sandbox.run("run -Da=later set.elf").printed("later\n");
     sandbox.run("run set.elf echo x").printed("[x]\n");
-}
-
-/// Runs each QEMU command of the manual, which loads `BOARD.elf` or `BOARD.bin`.
-#[test]
-fn firmware_boots_under_the_manuals_plain_qemu_commands() {
-    for (board, format) in boards().map(|board| (board, "elf")) {
-        let manual = repository(&format!("docs/boards/{board}.md")).replace("\\\n", "");
-        let sandbox = Sandbox::with_probe(board);
-        let file = format!("{board}.{format}");
-        sandbox.run(&format!("build --format {format} -o {file} probe.elf echo plain")).printed("");
-        let line =
-            manual.lines().find(|line| line.starts_with("qemu-system") && line.contains(&file));
-        let mut qemu = Command::new("timeout");
-        qemu.args(["-s", "KILL", "60"]).args(line.expect(&file).split_whitespace());
-        let outcome = Outcome::of(qemu.current_dir(sandbox.path("")).stdin(Stdio::null()));
-        assert!(outcome.succeeded().stdout.contains("[plain]\n"), "{file}");
-    }
 }

@@ -1,7 +1,9 @@
 //! Tests of the `ibrik` command, as a user meets it: real builds, and real boots under QEMU.
 
 mod bad_input;
+mod faults;
 mod firmware;
+mod formats;
 mod lifetime;
 mod looking;
 mod optimizer;

@@ -21,6 +21,7 @@ pub const RASPI3B: Description = Description {
     u_boot: Some(UBoot::Copies),
     card: Some(Card {
         boot_files: &["bootcode.bin", "start.elf", "fixup.dat"],
+        optional_files: &["LICENCE.broadcom", "bcm2710-rpi-3-b.dtb"],
         boot_files_source: "in the boot partition of Raspberry Pi OS, and in the folder `boot` of \
                             github.com/raspberrypi/firmware",
         configuration: ("config.txt", include_str!("config.txt")),

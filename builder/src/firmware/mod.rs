@@ -3,15 +3,18 @@
 //! The kernel says where it expects the image, and the image is built for that address, so joining
 //! them adds one segment and relocates nothing. A [`Firmware`] always holds a whole, sealed image.
 
+pub mod card;
 mod elf;
 mod fit;
 mod launch;
+mod raw;
 mod seal;
 #[cfg(test)]
 mod tests;
 
 pub use fit::{DoesNotFit, Size};
 pub use launch::LaunchOptions;
+pub use raw::is_raw;
 
 use crate::CodeSymbol;
 use elf::{Executable, Segment};

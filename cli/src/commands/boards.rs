@@ -1,6 +1,6 @@
 //! `ibrik boards`.
 
-use crate::{emulator, output};
+use crate::{emulator, formats, output};
 use anyhow::Result;
 use ibrik_boards::{ALL, Description};
 use ibrik_builder::firmware::Size;
@@ -28,6 +28,7 @@ fn describe(board: &Description) -> Value {
         "ram_bytes": board.ram_bytes,
         "max_cores": board.max_cores,
         "default_stack_bytes": board.default_stack_bytes,
+        "formats": formats::names(board),
         "qemu": qemu,
     })
 }

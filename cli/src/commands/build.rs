@@ -1,6 +1,6 @@
 //! `ibrik build`.
 
-use crate::options::{Build, Emulation, Format};
+use crate::options::{Build, Emulation};
 use crate::program::{self, Program};
 use crate::{output, statistics};
 use anyhow::{Result, bail};
@@ -18,6 +18,7 @@ pub fn perform(Build { output, format, options }: &Build) -> Result<()> {
         );
     }
     let program = Program::open(&options.program)?;
+    let writer = format.writer(program.board)?;
     let file = program.output_file(path)?;
     let stats_file = options.stats.as_deref().map(|path| program.output_file(path)).transpose()?;
     let (board, (mut firmware, _)) = (program.board, program.load()?);
@@ -26,8 +27,5 @@ pub fn perform(Build { output, format, options }: &Build) -> Result<()> {
     if let Some(stats_file) = stats_file {
         stats_file.write(statistics::to_json(&statistics::of_firmware(&firmware)).as_bytes())?;
     }
-    file.write(&match format {
-        Format::Elf => firmware.to_elf(),
-        Format::Bin => firmware.to_raw(),
-    })
+    file.write(&writer.bytes(&firmware)?)
 }
