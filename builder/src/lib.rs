@@ -8,6 +8,7 @@
 
 pub mod classpath;
 mod contents;
+pub mod debug;
 mod dispatch;
 mod error;
 pub mod explain;

@@ -20,8 +20,7 @@ const UNSUPPORTED_OPTIONS: &[(&[&str], &str)] = &[
     (&["--open-world"], "all classes are linked when the firmware is built"),
     (&["--profile", "--profile-out"], "the compiler takes no profile"),
 ];
-const UNSUPPORTED_COMMANDS: &[&str] =
-    &["test", "new", "debug", "flash", "monitor", "push", "replay"];
+const UNSUPPORTED_COMMANDS: &[&str] = &["test", "new", "flash", "monitor", "push", "replay"];
 
 pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command> {
     let mut words = words.into_iter();

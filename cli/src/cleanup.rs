@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::{self, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, fs, io, thread};
 
 struct Leftovers {
@@ -123,8 +123,20 @@ impl Child {
         Ok((Child { id }, Pipes { stdin, stdout, stderr }))
     }
 
-    /// Waits for a process that has closed its output. It polls, to leave the list unlocked.
+    /// Starts a process that shares ibrik's standard streams. Call it on the main thread.
+    pub fn spawn_on_terminal(command: &mut Command) -> io::Result<Child> {
+        #[cfg(target_os = "linux")]
+        die_with_parent(command);
+        ignore_sigquit(command);
+        let (mut leftovers, child) = (leftovers(), command.spawn()?);
+        let id = child.id();
+        leftovers.children.push(child);
+        Ok(Child { id })
+    }
+
+    /// Waits for the process to end. It polls, to leave the list unlocked.
     pub fn wait(self) -> io::Result<ExitStatus> {
+        let started = Instant::now();
         loop {
             let own = |child: &&mut process::Child| child.id() == self.id;
             let status = leftovers()
@@ -135,7 +147,7 @@ impl Child {
                 .try_wait()?;
             match status {
                 Some(status) => return Ok(status),
-                None => thread::sleep(Duration::from_millis(1)),
+                None => thread::sleep((started.elapsed() / 4).min(Duration::from_millis(50))),
             }
         }
     }

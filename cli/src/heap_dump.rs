@@ -10,12 +10,16 @@ use std::sync::Arc;
 pub struct HeapDump {
     file: OutputFile,
     firmware: Arc<Firmware>,
-    explanation: Explanation,
+    explanation: Arc<Explanation>,
     capture: Option<HeapCapture>,
 }
 
 impl HeapDump {
-    pub fn new(file: OutputFile, firmware: Arc<Firmware>, explanation: Explanation) -> HeapDump {
+    pub fn new(
+        file: OutputFile,
+        firmware: Arc<Firmware>,
+        explanation: Arc<Explanation>,
+    ) -> HeapDump {
         HeapDump { file, firmware, explanation, capture: None }
     }
 

@@ -10,12 +10,14 @@ mod commands;
 mod connection;
 mod emulator;
 mod formats;
+mod gdb_stub;
 mod heap_dump;
 mod options;
 mod output;
 mod program;
 mod progress;
 mod report;
+mod sampler;
 mod source;
 mod statistics;
 

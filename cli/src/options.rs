@@ -33,6 +33,9 @@ pub enum Command {
     /// Build a program into a firmware file
     #[command(override_usage = usage!("ibrik build [OPTIONS] -o FILE"))]
     Build(Build),
+    /// Run a program under gdb
+    #[command(override_usage = usage!("ibrik debug [OPTIONS]"))]
+    Debug(crate::commands::debug::Debug),
     /// Show an image's sections, or a class's layout and dispatch tables
     Inspect(Inspect),
     /// Show where a firmware's bytes go
@@ -151,10 +154,13 @@ pub struct Program {
     /// Check the program's `assert` statements (also -ea)
     #[arg(long)]
     pub enable_assertions: bool,
+    /// Compile the program's own classes for a debugger, as `ibrik debug` does
+    #[arg(long, hide_short_help = true)]
+    pub debuggable: bool,
     /// Refuse a program that has linkage problems, instead of warning
     #[arg(long)]
     pub strict: bool,
-    /// How calls with several possible targets find theirs [default: caches]
+    /// How calls with several possible targets find theirs [default: caches, or tables for a debugger]
     #[arg(long, value_enum, value_name = "HOW", hide_short_help = true)]
     pub dispatch: Option<Dispatch>,
     /// A main class, a jar after -jar, a source file or a firmware
@@ -199,6 +205,9 @@ pub struct Emulation {
     /// Write the heap as HPROF when it first runs out
     #[arg(long, value_name = "FILE")]
     pub heap_dump: Option<PathBuf>,
+    /// Write where the time goes: a flame graph to a .svg, or else folded stacks
+    #[arg(long, value_name = "FILE")]
+    pub sample: Option<PathBuf>,
     /// Add one argument to QEMU's command line
     #[arg(long = "qemu-arg", value_name = "ARG", allow_hyphen_values = true)]
     pub qemu_arguments: Vec<OsString>,

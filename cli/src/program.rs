@@ -21,6 +21,8 @@ const MAX_FIRMWARE_BYTES: u64 = 1 << 30;
 
 pub struct Program<'a> {
     pub board: &'static Description,
+    /// Whether a build is for a debugger.
+    pub debuggable: bool,
     options: &'a options::Program,
     form: Form,
 }
@@ -45,8 +47,10 @@ impl<'a> Program<'a> {
     pub fn open(options: &'a options::Program) -> Result<Program<'a>> {
         let chosen = options.board.as_deref().map(boards::find).transpose()?;
         let form = Form::of(options)?;
+        let debuggable = options.debuggable;
         let Form::Firmware(firmware) = &form else {
-            return Ok(Program { board: chosen.unwrap_or(&ibrik_boards::ALL[0]), options, form });
+            let board = chosen.unwrap_or(&ibrik_boards::ALL[0]);
+            return Ok(Program { board, debuggable, options, form });
         };
         let (name, built_for) = (options.name.display(), firmware.header().identity.board);
         let board =
@@ -61,11 +65,12 @@ impl<'a> Program<'a> {
             options.dispatch.is_none()
                 && options.jdk.is_none()
                 && !options.strict
+                && !debuggable
                 && !options.enable_assertions,
-            "{name} is already built, so -ea, --dispatch, --jdk and --strict cannot change it\n  \
+            "{name} is already built, so -ea, --debuggable, --dispatch, --jdk and --strict cannot change it\n  \
              help: give them to `ibrik build`"
         );
-        Ok(Program { board, options, form })
+        Ok(Program { board, debuggable, options, form })
     }
 
     /// Checks `path` as a place for output, which must not be the program itself.
@@ -85,6 +90,13 @@ impl<'a> Program<'a> {
             Form::Firmware(firmware) => Ok((*firmware, None)),
             _ => self.build().map(|(firmware, explanation)| (firmware, Some(explanation))),
         }
+    }
+
+    /// Likewise, for an ELF file that a debugger may read.
+    pub fn load_with_debug_info(self) -> Result<Firmware> {
+        let (mut firmware, explanation) = self.load()?;
+        explanation.inspect(|explanation| explanation.add_debug_info(&mut firmware));
+        Ok(firmware)
     }
 
     /// Builds the program, for a use that a firmware alone cannot serve.
@@ -110,10 +122,12 @@ impl<'a> Program<'a> {
             kernel: kernel.info(),
             assertions: self.options.enable_assertions,
             dispatch: match self.options.dispatch {
+                // gdb cannot follow a step through the kernel's handler of cache misses.
+                None if self.debuggable => Dispatch::Tables,
                 None | Some(options::Dispatch::Caches) => Dispatch::Caches,
                 Some(options::Dispatch::Tables) => Dispatch::Tables,
             },
-            debuggable: false,
+            debuggable: self.debuggable,
             strict: self.options.strict,
             progress: &|progress| bar.show(progress),
         })?;

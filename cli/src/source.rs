@@ -23,7 +23,7 @@ const JVM_OPTIONS: &[&str] = &[
 ];
 
 const JAVAC_OPTIONS: &[&str] =
-    &["-proc:none", "-Xdiags:verbose", "-Xlint:-options", "-implicit:none"];
+    &["-g", "-proc:none", "-Xdiags:verbose", "-Xlint:-options", "-implicit:none"];
 
 pub struct Compiled {
     pub classes: Scratch,

@@ -23,8 +23,8 @@ const IDLE_STACK_BYTES: u32 = 3 << 10;
 /// No deadline is this early, so the timer is set again.
 const ALARM_UNKNOWN: u64 = 0;
 
-/// One to a cache line.
-#[repr(align(64))]
+/// One to a cache line. Debuggers and the sampler read the first field.
+#[repr(C, align(64))]
 struct Core {
     /// The record of the running thread; null while idle. Written under the lock.
     thread: AtomicU32,
@@ -35,6 +35,7 @@ struct Core {
     alarm: AtomicU64,
 }
 
+#[unsafe(export_name = "IBRIK_CORES")]
 static CORES: [Core; MAX_CORES] = [const {
     Core {
         thread: AtomicU32::new(0),

@@ -32,9 +32,17 @@ pub fn throw<B: Board>(Thrown(exception): Thrown) -> ! {
     };
     drop(kernel);
     machine.write(thread.field(offset_of!(ThreadRecord, exit_frame)), Address::NULL);
+    tell_debugger(landing.sp.0, landing.pad.0);
     // SAFETY: the unwinder found the pad for that frame, and stopped before any Rust frame but those
     // of this service.
     unsafe { B::Cpu::land(landing.sp, landing.pad, exception, machine.context()) }
+}
+
+/// gdb watches a function of this name, so that a step that throws ends at the handler.
+#[unsafe(export_name = "_Unwind_DebugHook")]
+#[inline(never)]
+extern "C" fn tell_debugger(frame: u32, handler: u32) {
+    core::hint::black_box((frame, handler));
 }
 
 #[cold]

@@ -1,7 +1,7 @@
 //! A linked executable, reduced to what a firmware needs of it: segments, sections and symbols.
 //!
 //! Everything is held by address, never by file offset, so parts can be added and removed freely
-//! and the file laid out afresh. Debugging information is left behind.
+//! and the file laid out afresh.
 
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
@@ -11,6 +11,9 @@ use std::collections::HashMap;
 
 /// Where the file keeps bytes of the caller's own: just after the ELF header.
 pub const PREFACE_OFFSET: usize = size_of::<FileHeader64<LE>>();
+
+/// The names of DWARF's sections start with this.
+pub const DEBUG_PREFIX: &str = ".debug_";
 
 /// Segments are loaded, never mapped from the file, so they need no page alignment in it.
 const SEGMENT_ALIGNMENT: usize = 16;
@@ -81,7 +84,7 @@ impl Executable {
             let name = String::from_utf8_lossy(table.section_name(LE, section)?).into_owned();
             let (kind, flags) = (section.sh_type(LE), section.sh_flags(LE));
             let is_loaded = flags & u64::from(elf::SHF_ALLOC) != 0;
-            if (is_loaded || name == ".defmt")
+            if (is_loaded || name == ".defmt" || name.starts_with(DEBUG_PREFIX))
                 && matches!(kind, elf::SHT_PROGBITS | elf::SHT_NOBITS)
             {
                 kept.insert(index.0, sections.len());

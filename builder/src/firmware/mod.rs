@@ -4,6 +4,7 @@
 //! them adds one segment and relocates nothing. A [`Firmware`] always holds a whole, sealed image.
 
 pub mod card;
+mod debugging;
 mod elf;
 mod fit;
 mod launch;

@@ -14,14 +14,14 @@ pub fn perform(Build { output, format, options }: &Build) -> Result<()> {
     };
     if options.emulation != Emulation::default() {
         output::say(
-            "warning: --count, --timeout, --heap-dump and --qemu-arg apply only to `ibrik run`",
+            "warning: --count, --timeout, --heap-dump, --sample and --qemu-arg apply only to `ibrik run`",
         );
     }
     let program = Program::open(&options.program)?;
     let writer = format.writer(program.board)?;
     let file = program.output_file(path)?;
     let stats_file = options.stats.as_deref().map(|path| program.output_file(path)).transpose()?;
-    let (board, (mut firmware, _)) = (program.board, program.load()?);
+    let (board, mut firmware) = (program.board, program.load_with_debug_info()?);
     let launch = options.launch.over(firmware.launch());
     program::set_launch(&mut firmware, board, &launch)?;
     if let Some(stats_file) = stats_file {

@@ -2,6 +2,7 @@
 
 mod boards;
 mod build;
+pub mod debug;
 mod disasm;
 mod doctor;
 mod inspect;
@@ -16,6 +17,7 @@ use std::process::ExitCode;
 pub fn perform(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(options) => return run::perform(&options),
+        Command::Debug(options) => return debug::perform(&options),
         Command::Doctor { jdk } => return doctor::perform(jdk.as_deref()),
         Command::Build(options) => build::perform(&options)?,
         Command::Inspect(options) => inspect::perform(&options)?,

@@ -2,9 +2,10 @@
 
 use crate::connection::{Ending, Target, Terminal};
 use crate::heap_dump::HeapDump;
-use crate::options::Options;
+use crate::options::{Emulation, Options};
 use crate::output::{self, OutputFile};
 use crate::program::{self, Program};
+use crate::sampler::Sampler;
 use crate::statistics;
 use anyhow::Result;
 use ibrik_image::launch::LaunchFlags;
@@ -19,23 +20,35 @@ const OUTPUT_CLOSED: u8 = 141;
 pub fn perform(options: &Options) -> Result<ExitCode> {
     let program = Program::open(&options.program)?;
     let stats_file = options.stats.as_deref().map(|path| program.output_file(path)).transpose()?;
-    let (board, target) = (program.board, Target::choose(program.board, &options.emulation)?);
-    let (mut firmware, dump) = match &options.emulation.heap_dump {
-        None => (program.load()?.0, None),
-        Some(path) => {
-            let (file, (firmware, explanation)) = (program.output_file(path)?, program.explain()?);
-            (firmware, Some((file, explanation)))
-        }
+    let Emulation { heap_dump, sample, timeout, .. } = &options.emulation;
+    let dump = heap_dump.as_deref().map(|path| program.output_file(path)).transpose()?;
+    let sampler = sample.as_deref().map(|path| Sampler::new(program.output_file(path)?, path));
+    let sampler = sampler.transpose()?;
+    let emulation = sampler.as_ref().map(|sampler| sampler.added_to(&options.emulation));
+    let board = program.board;
+    let target = Target::choose(board, emulation.as_ref().unwrap_or(&options.emulation))?;
+    let (mut firmware, explanation) = match dump.is_some() || sampler.is_some() {
+        true => program.explain().map(|(firmware, build)| (firmware, Some(Arc::new(build))))?,
+        false => (program.load()?.0, None),
     };
     let mut launch = options.launch.over(firmware.launch());
     launch.flags.set(LaunchFlags::HEAP_DUMP, dump.is_some());
     program::set_launch(&mut firmware, board, &launch)?;
 
     let firmware = Arc::new(firmware);
+    let dump = dump.zip(explanation.clone());
     let dump = dump.map(|(file, explanation)| HeapDump::new(file, firmware.clone(), explanation));
-    let mut connection = target.start(&firmware, Terminal::new(dump))?;
-    connection.attach_terminal()?;
-    let status = match connection.wait(options.emulation.timeout)? {
+    let run = || {
+        let mut connection = target.start(&firmware, Terminal::new(dump))?;
+        connection.attach_terminal()?;
+        connection.wait(*timeout)
+    };
+    let title = options.program.name.to_string_lossy();
+    let ending = match sampler.zip(explanation) {
+        Some((sampler, explanation)) => sampler.watch((&firmware, &explanation), &title, run)?,
+        None => run()?,
+    };
+    let status = match ending {
         Ending::Exited { status, statistics: of_run } => {
             let mut figures = statistics::of_firmware(&firmware);
             figures.extend(of_run);

@@ -11,6 +11,11 @@ pub fn print(report: &Value, json: bool) -> Result<()> {
     output::report(if json { format!("{report:#}\n") } else { text(report) })
 }
 
+/// Makes `text` safe in HTML and SVG.
+pub fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
 fn text(report: &Value) -> String {
     match report {
         Value::Array(reports) => reports.iter().map(text).collect::<Vec<_>>().join("\n"),

@@ -1,5 +1,6 @@
 //! Draws sizes as a treemap: one page with no script, in which every name is text.
 
+use super::escape;
 use ibrik_builder::firmware::Size;
 use std::collections::BTreeMap;
 
@@ -97,10 +98,6 @@ fn squarify(mut weights: &[f64], mut area: Rectangle) -> Vec<Rectangle> {
         weights = &weights[count..];
     }
     rectangles
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 #[cfg(test)]
