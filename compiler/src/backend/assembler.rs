@@ -9,6 +9,7 @@ use crate::CompileError;
 use alloc::vec;
 use alloc::vec::Vec;
 use ibrik_runtime_core::Map;
+use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label(pub u32);
@@ -98,6 +99,18 @@ pub enum Literal {
     Address(Symbol, i32),
 }
 
+impl Literal {
+    fn words(self) -> SmallVec<[Word; 2]> {
+        match self {
+            Literal::Long(bits) => smallvec![(bits as u32).into(), ((bits >> 32) as u32).into()],
+            Literal::Word(bits) => smallvec![bits.into()],
+            Literal::Address(symbol, addend) => {
+                smallvec![Word::with(0, Fixup::Symbol(RelocationKind::Word, symbol, addend))]
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Assembled {
     pub code: MachineCode,
@@ -179,6 +192,11 @@ impl Assembler {
         self.items.last_mut().expect("the copy was emitted").kind = Kind::Data;
     }
 
+    /// The registers that the collector reads and updates at the item's point.
+    pub fn roots(&self, item: &Item) -> u32 {
+        item.point.map_or(0, |index| self.points[index as usize].0.reference_registers)
+    }
+
     pub fn literal(&mut self, literal: Literal) -> Label {
         if let Some(&label) = self.literal_labels.get(&literal) {
             return label;
@@ -256,7 +274,8 @@ impl Assembler {
         offsets
     }
 
-    /// Gives a far jump to each branch that does not reach. True if there was one.
+    /// Gives a far jump to each branch that does not reach, and a literal of its own to each load
+    /// that does not. True if the code grew.
     fn lengthen_branches(&mut self, offsets: &[u32]) -> bool {
         let (target, mut at, mut changed) = (self.target, 0, false);
         let mut items = Vec::with_capacity(self.items.len());
@@ -279,11 +298,35 @@ impl Assembler {
                     items.extend([item, far, Item::label(over)]);
                     changed = true;
                 }
+                Kind::Plain
+                    if let Some(Fixup::Relative(to)) = item.word.fixup
+                        && falls_short(to) =>
+                {
+                    self.load_nearby(item, to, &mut items);
+                    changed = true;
+                }
                 _ => items.push(item),
             }
         }
         self.items = items;
         changed
+    }
+
+    /// Replaces an item that loads the literal at `far`, or that takes the address of a table there.
+    fn load_nearby(&mut self, mut item: Item, far: Label, items: &mut Vec<Item>) {
+        let (near, over, position) = (self.label(), self.label(), item.position);
+        let data = match self.literals.iter().find(|(_, label)| *label == far) {
+            Some((literal, _)) => literal.words(),
+            None => {
+                item.word.bits = self.target.load_in_place_of_address(item.word.bits);
+                smallvec![Word::with(0, Fixup::Absolute(RelocationKind::Word, far))]
+            }
+        };
+        item.word.fixup = Some(Fixup::Relative(near));
+        let jump = Item::new(Kind::Jump(over), self.target.jump().into(), position);
+        items.extend([item, jump, Item::label(near)]);
+        items.extend(data.into_iter().map(|word| Item::new(Kind::Data, word, position)));
+        items.push(Item::label(over));
     }
 
     fn encode(self, offsets: &[u32]) -> Result<Assembled, CompileError> {
@@ -315,14 +358,7 @@ impl Assembler {
         literals.sort_by_key(|(_, label)| offsets[label.0 as usize]);
         for (literal, label) in literals {
             out.code.bytes.resize(offsets[label.0 as usize] as usize, 0);
-            match literal {
-                Literal::Long(bits) => out.code.bytes.extend(bits.to_le_bytes()),
-                Literal::Word(bits) => out.code.bytes.extend(bits.to_le_bytes()),
-                Literal::Address(symbol, addend) => {
-                    let address = Fixup::Symbol(RelocationKind::Word, symbol, addend);
-                    write(&mut out.code, Word::with(0, address))?;
-                }
-            }
+            literal.words().into_iter().try_for_each(|word| write(&mut out.code, word))?;
         }
         Ok(out)
     }
@@ -346,7 +382,7 @@ fn write(
         Some(Fixup::Relative(to)) => {
             let displaced = target.displaced(bits, offsets[to.0 as usize] as i32 - offset as i32);
             bits =
-                displaced.ok_or(CompileError::TooLarge("its code cannot reach its constants"))?;
+                displaced.ok_or(CompileError::TooLarge("a jump cannot reach across its code"))?;
         }
     }
     code.bytes.extend(bits.to_le_bytes());

@@ -181,6 +181,8 @@ pub struct Inst {
     pub memory: Memory,
     /// It goes if nothing uses its result.
     pub is_pure: bool,
+    /// It goes if the instruction after it does.
+    pub serves_next: bool,
     /// It is an access whose trap is a null check.
     pub checks_null: bool,
     /// The block at which it lands if it throws.
@@ -203,6 +205,7 @@ impl Inst {
             in_registers: 0,
             overlap: Overlap::Any,
             is_pure: false,
+            serves_next: false,
             checks_null: false,
             pad: None,
             position: 0,

@@ -168,6 +168,10 @@ pub trait Branches {
     /// A branch, or another instruction relative to its own address, with its offset filled in.
     /// `None` if it does not reach that far.
     fn displaced(&self, word: u32, offset: i32) -> Option<u32>;
+    /// For an instruction that takes an address relative to its own: one that loads the 32 bits there.
+    fn load_in_place_of_address(&self, _: u32) -> u32 {
+        unreachable!("this target takes no such address")
+    }
     /// The last improvements, on the finished instructions.
     fn polish(&self, asm: &mut Assembler);
 }

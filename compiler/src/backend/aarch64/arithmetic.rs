@@ -1,6 +1,6 @@
 //! Patterns for arithmetic: immediates, shifted and extended operands, multiply-add, bit fields.
 
-use super::{REGISTERS, ZERO, reg, width, word};
+use super::{REGISTERS, ZERO, conditions, reg, width, word};
 use crate::backend::assembler::Assembler;
 use crate::backend::mir::{self, Inst, Template, VReg};
 use crate::backend::select::Selector;
@@ -36,6 +36,9 @@ pub fn unary(s: &mut Selector<'_>, value: Value, op: Unary, arg: Value) {
         // It saturates, and makes 0 of NaN, as Java does.
         (Unary::Convert, true, false) => convert(Convert::Fcvtzs, result, w),
         (Unary::Convert, false, true) => convert(Convert::Scvtf, w, result),
+        (Unary::Convert, false, false) if to == Type::Long && s.is_natural(arg) => {
+            return s.alias(value, source);
+        }
         (Unary::Convert, false, false) if to == Type::Long => extend(Bitfield::Sbfm, 32),
         (Unary::Convert | Unary::BitCast, false, false) => word(|[d, m]| a64::mov(Width::W, d, m)),
         (Unary::BitCast, true, _) => convert(Convert::BitsOfFloat, w, w),
@@ -129,6 +132,13 @@ pub fn binary(s: &mut Selector<'_>, value: Value, op: Binary, [left, right]: Pai
             let msub = word(|[d, n, m, a]| a64::multiply(Multiply::Msub, w, d, n, m, a));
             (msub, smallvec![quotient, divisor, dividend])
         }
+        Binary::And
+            if let Some(int) =
+                s.widened(left).filter(|_| s.integer(right) == Some(0xffff_ffff)) =>
+        {
+            let int = s.value(int);
+            return s.alias(value, int);
+        }
         Binary::And => field(s, left, right).unwrap_or_else(|| logic(s, Logic::And, [left, right])),
         Binary::Or => logic(s, Logic::Orr, [left, right]),
         Binary::Xor if s.integer(right) == Some(-1) => {
@@ -184,6 +194,10 @@ fn add(s: &mut Selector<'_>, [left, right]: Pair) -> Pattern {
     let is_immediate = s.integer(right).is_some_and(|n| a64::is_arith_immediate(n.unsigned_abs()));
     if is_immediate {
         return arith(s, Arith::Add, left, right);
+    }
+    let counts = |sum, flag| Some((sum, s.sole_flag(flag)?));
+    if let Some((sum, (when, of))) = counts(left, right).or(counts(right, left)) {
+        return conditions::count(s, sum, when, of);
     }
     let (left, right) = if folds(left) && !folds(right) { (right, left) } else { (left, right) };
     accumulate(s, false, left, right)
@@ -269,6 +283,17 @@ fn shift(s: &mut Selector<'_>, op: Binary, left: Value, right: Value) -> Pattern
         let count = s.shift_count(right, w.bits());
         return plain(s, word(|[d, n, m]| a64::two_source(variable, w, d, n, m)), [left, count]);
     };
+    if let (Shift::Lsr | Shift::Asr, Some((source, raised))) =
+        (shift, s.with_constant(left, Binary::Shl))
+    {
+        let op = if shift == Shift::Asr { Bitfield::Sbfm } else { Bitfield::Ubfm };
+        let (rotation, top) =
+            (count.wrapping_sub(raised as u32) % w.bits(), w.bits() - 1 - raised as u32);
+        return (
+            word(|[d, n]| a64::bitfield(op, w, d, n, rotation, top)),
+            smallvec![s.value(source)],
+        );
+    }
     let masked = s.with_constant(left, Binary::And);
     let masked = masked.and_then(|(source, mask)| Some((Bitfield::Ubfm, source, low_mask(mask)?)));
     let narrow = masked.or_else(|| Some((Bitfield::Sbfm, s.widened(left)?, 32)));

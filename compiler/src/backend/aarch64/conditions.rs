@@ -7,6 +7,7 @@ use crate::backend::select::Selector;
 use crate::backend::target::Pair;
 use crate::ir::{Binary, Condition, Unary, Value};
 use ibrik_arch::aarch64::encode::{self as a64, Arith, Cond, Logic, Select, ZR};
+use smallvec::smallvec;
 
 pub fn test(s: &mut Selector<'_>, when: Condition, left: Value, right: Option<Value>) -> Inst {
     let ty = s.ty(left);
@@ -76,8 +77,16 @@ fn compare(s: &mut Selector<'_>, when: Condition, left: Value, right: Value) -> 
     }
 }
 
+/// `sum + 1` if the condition holds, else `sum`.
+pub fn count(s: &mut Selector<'_>, sum: Value, when: Condition, of: Pair) -> Pattern {
+    let (w, cond) = (width(s.ty(sum)), compare(s, when, of[0], of[1]).inverse());
+    s.sets_flags_for_next();
+    (word(|[d, n]| a64::select(Select::Csinc, w, d, n, n, cond)), smallvec![s.value(sum)])
+}
+
 pub fn choose(s: &mut Selector<'_>, value: Value, when: Condition, of: Pair, [yes, no]: Pair) {
     let (w, cond) = (width(s.ty(value)), compare(s, when, of[0], of[1]));
+    s.sets_flags_for_next();
     if s.ty(value).is_float() {
         let uses = [s.value(yes), s.value(no)];
         s.define(value, word(|[d, n, m]| a64::fcsel(w, d, n, m, cond)), &uses);

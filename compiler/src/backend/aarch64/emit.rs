@@ -259,6 +259,10 @@ impl Branches for Aarch64 {
         fits.then_some(word | (words as u32 & ((1 << bits) - 1)) << at)
     }
 
+    fn load_in_place_of_address(&self, adr: u32) -> u32 {
+        a64::load_literal(Width::W, false, Reg(adr as u8 & 31), 0)
+    }
+
     fn polish(&self, asm: &mut Assembler) {
         pairs::join(&mut asm.items);
     }

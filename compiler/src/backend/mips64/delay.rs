@@ -1,7 +1,7 @@
 //! Fills delay slots.
 //!
 //! The best filler is an earlier instruction that the transfer does not depend on. Failing that, a
-//! branch takes the instruction after it, or a copy of its target's first, if that does no harm on
+//! branch takes an instruction from after it, or a copy of its target's first, if that does no harm on
 //! the other way. A null check is never moved.
 
 use crate::backend::assembler::{Assembler, Fixup, Item, Kind, Label, Word};
@@ -10,8 +10,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 use ibrik_image::kernel::Stub;
 
-/// How many instructions back a filler is looked for.
-const LOOK_BACK: usize = 4;
+/// How many instructions away a filler is looked for.
+const REACH: usize = 4;
 /// How many instructions are followed to see that a register is dead.
 const LOOK_AHEAD: u32 = 24;
 
@@ -22,8 +22,12 @@ const HI_LO: Set = 1 << 65;
 const CONDITION: Set = 1 << 66;
 const SP: Set = 1 << 29;
 const RA: Set = 1 << 31;
-/// What a call or a return may pass on: results, arguments, and what no call destroys.
-const PASSED: Set = 0xffc | 0xc0_0000 | SP | 1 << 32 | 0xff << 44 | MEMORY;
+const THREAD: Set = 1 << 23;
+/// What no call destroys.
+const PINNED: Set = 1 << 22 | THREAD | SP | MEMORY;
+const STUB_ARGUMENTS: Set = 0b11 << 24;
+/// What a call or a return may pass on: results and arguments too.
+const PASSED: Set = PINNED | 0xffc | 1 << 32 | 0xff << 44;
 
 #[derive(Clone, Copy)]
 struct Effects {
@@ -32,6 +36,7 @@ struct Effects {
 }
 
 impl Effects {
+    const NONE: Effects = Effects { reads: 0, writes: 0 };
     /// Of an instruction that nothing may pass.
     const BARRIER: Effects = Effects { reads: Set::MAX, writes: Set::MAX };
 
@@ -77,6 +82,10 @@ impl Effects {
         Effects { reads: reads & !1, writes: writes & !1 }
     }
 
+    fn and(self, other: Effects) -> Effects {
+        Effects { reads: self.reads | other.reads, writes: self.writes | other.writes }
+    }
+
     fn commutes_with(self, other: Effects) -> bool {
         self.writes & (other.reads | other.writes) == 0 && self.reads & other.writes == 0
     }
@@ -88,10 +97,11 @@ fn movable(item: &Item) -> Option<Effects> {
     is_plain.then(|| Effects::of(item.word.bits)).filter(|effects| effects.writes != Set::MAX)
 }
 
-/// What it writes, if it may run where it need not: it is no store, and loads only from the stack.
+/// What it writes, if it may run where it need not: it is no store, and no load that can trap.
 fn speculable(item: &Item) -> Option<Set> {
     let Effects { reads, writes } = movable(item)?;
-    (writes & MEMORY == 0 && (reads & MEMORY == 0 || reads == MEMORY | SP)).then_some(writes)
+    let is_safe = reads & MEMORY == 0 || reads == MEMORY | SP || reads == MEMORY | THREAD;
+    (writes & MEMORY == 0 && is_safe).then_some(writes)
 }
 
 fn has_empty_slot(item: &Item) -> bool {
@@ -100,8 +110,10 @@ fn has_empty_slot(item: &Item) -> bool {
 
 pub fn fill(asm: &mut Assembler) {
     fill_from_before(asm);
+    // A loop's branch is likely to be taken, and any other is not.
+    fill_from_targets(asm, |at, first| first < at);
     fill_from_after(asm);
-    fill_from_targets(asm);
+    fill_from_targets(asm, |_, _| true);
 }
 
 fn fill_from_before(asm: &mut Assembler) {
@@ -109,14 +121,13 @@ fn fill_from_before(asm: &mut Assembler) {
     for mut item in core::mem::take(&mut asm.items) {
         if has_empty_slot(&item) {
             let mut passed = Effects::of(item.word.bits);
-            for at in (0..items.len()).rev().take(LOOK_BACK) {
+            for at in (0..items.len()).rev().take(REACH) {
                 let Some(effects) = movable(&items[at]) else { break };
                 if effects.commutes_with(passed) {
                     item.delay = items.remove(at).word;
                     break;
                 }
-                passed.reads |= effects.reads;
-                passed.writes |= effects.writes;
+                passed = passed.and(effects);
             }
         }
         items.push(item);
@@ -124,93 +135,118 @@ fn fill_from_before(asm: &mut Assembler) {
     asm.items = items;
 }
 
-/// The index of each label's item.
-fn places(asm: &Assembler) -> Vec<usize> {
-    let mut places = vec![0; asm.label_count()];
-    for (at, item) in asm.items.iter().enumerate() {
-        if let Kind::Label(label) = item.kind {
-            places[label.0 as usize] = at;
-        }
-    }
-    places
+/// The code, for following its paths.
+struct Paths<'a> {
+    asm: &'a Assembler,
+    /// The index of each label's item.
+    places: Vec<usize>,
 }
 
-/// Whether every path from `at` overwrites or abandons `set` before it reads any of it.
-fn is_dead(
-    items: &[Item],
-    places: &[usize],
-    mut at: usize,
-    mut set: Set,
-    budget: &mut u32,
-) -> bool {
-    while let (Some(item), Some(left)) = (items.get(at), budget.checked_sub(1)) {
-        (at, *budget) = (at + 1, left);
-        for effects in [item.word, item.delay].map(|word| Effects::of(word.bits)) {
-            if set & effects.reads != 0 {
-                return false;
+impl Paths<'_> {
+    fn new(asm: &Assembler) -> Paths<'_> {
+        let mut places = vec![0; asm.label_count()];
+        for (at, item) in asm.items.iter().enumerate() {
+            if let Kind::Label(label) = item.kind {
+                places[label.0 as usize] = at;
             }
-            set &= !effects.writes;
         }
-        // These keep registers, and the collector reads those that hold references.
-        let keeps_registers = match item.word.fixup {
-            Some(Fixup::Symbol(_, Symbol::Stub(stub), _)) => stub != Stub::CacheMiss,
-            Some(Fixup::Symbol(_, Symbol::Service(service), _)) => service.is_leaf(),
-            _ => false,
-        };
-        match item.kind {
-            _ if set == 0 => return true,
-            Kind::Call if keeps_registers => return set & !(1 << 1) == 0,
-            Kind::Call => return set & PASSED == 0,
-            Kind::Leave if item.word.bits >> 21 == 31 => return set & (PASSED | RA) == 0,
-            Kind::Leave | Kind::Data => return false,
-            Kind::Jump(to) => at = places[to.0 as usize],
-            Kind::Branch(to) if !is_dead(items, places, places[to.0 as usize], set, budget) => {
-                return false;
+        Paths { asm, places }
+    }
+
+    /// Whether every path from `at` overwrites or abandons `set` before it reads any of it.
+    fn is_dead(&self, mut at: usize, mut set: Set, budget: &mut u32) -> bool {
+        while let (Some(item), Some(left)) = (self.asm.items.get(at), budget.checked_sub(1)) {
+            (at, *budget) = (at + 1, left);
+            for effects in [item.word, item.delay].map(|word| Effects::of(word.bits)) {
+                if set & effects.reads != 0 {
+                    return false;
+                }
+                set &= !effects.writes;
             }
-            _ => {}
+            // What a callee that keeps the other registers reads. The collector reads the roots.
+            let taken = match item.word.fixup {
+                Some(Fixup::Symbol(_, Symbol::Stub(stub), _)) if stub != Stub::CacheMiss => {
+                    Some(PINNED | STUB_ARGUMENTS | Set::from(self.asm.roots(item)))
+                }
+                Some(Fixup::Symbol(_, Symbol::Service(service), _)) => {
+                    service.is_leaf().then_some(PASSED)
+                }
+                _ => None,
+            };
+            let place = |label: Label| self.places[label.0 as usize];
+            match item.kind {
+                _ if set == 0 => return true,
+                Kind::Call if taken.is_some_and(|taken| set & taken == 0) => {}
+                Kind::Call => return taken.is_none() && set & PASSED == 0,
+                Kind::Leave if item.word.bits >> 21 == 31 => return set & (PASSED | RA) == 0,
+                Kind::Leave | Kind::Data => return false,
+                Kind::Jump(to) => at = place(to),
+                Kind::Branch(to) if !self.is_dead(place(to), set, budget) => return false,
+                _ => {}
+            }
         }
+        false
     }
-    false
-}
 
-fn fill_from_after(asm: &mut Assembler) {
-    let (places, items) = (places(asm), &mut asm.items);
-    let mut is_moved = vec![false; items.len()];
-    for at in 1..items.len() {
-        if let Kind::Branch(to) = items[at - 1].kind
-            && has_empty_slot(&items[at - 1])
-            && let Some(writes) = speculable(&items[at])
-            && is_dead(items, &places, places[to.0 as usize], writes, &mut { LOOK_AHEAD })
-        {
-            items[at - 1].delay = core::mem::take(&mut items[at].word);
-            is_moved[at] = true;
-        }
+    /// Whether the item at `filler` may also run on the way to `other_way`.
+    fn is_harmless(&self, filler: usize, other_way: usize) -> bool {
+        speculable(&self.asm.items[filler])
+            .is_some_and(|writes| self.is_dead(other_way, writes, &mut { LOOK_AHEAD }))
     }
-    let mut is_moved = is_moved.into_iter();
-    items.retain(|_| is_moved.next() == Some(false));
-}
 
-fn fill_from_targets(asm: &mut Assembler) {
-    let (places, items) = (places(asm), &asm.items);
-    let filler = |at: usize| {
+    /// One of the next few instructions, for the slot of the branch at `at`.
+    fn filler_after(&self, at: usize) -> Option<usize> {
+        let items = &self.asm.items;
+        let Kind::Branch(to) = items[at].kind else { return None };
+        let mut passed = Effects::NONE;
+        let following = (at + 1..items.len()).take_while(|&next| items[next].kind == Kind::Plain);
+        following.take(REACH).find(|&next| {
+            let effects = Effects::of(items[next].word.bits);
+            let is_free = effects.commutes_with(passed);
+            passed = passed.and(effects);
+            is_free && self.is_harmless(next, self.places[to.0 as usize])
+        })
+    }
+
+    /// The first instruction at the target of the transfer at `at`, if its slot may have a copy.
+    fn filler_at_target(&self, at: usize) -> Option<usize> {
+        let items = &self.asm.items;
         let (Kind::Jump(to) | Kind::Branch(to)) = items[at].kind else { return None };
-        let mut following = places[to.0 as usize]..items.len();
+        let mut following = self.places[to.0 as usize]..items.len();
         let first = following.find(|&first| !matches!(items[first].kind, Kind::Label(_)))?;
         let may_run = match items[at].kind {
             Kind::Jump(_) => movable(&items[first]).is_some(),
-            // Only a loop's branch is likely to be taken.
-            _ => {
-                first < at
-                    && is_dead(items, &places, at + 1, speculable(&items[first])?, &mut {
-                        LOOK_AHEAD
-                    })
-            }
+            _ => self.is_harmless(first, at + 1),
         };
-        may_run.then_some((at, first))
-    };
-    let fillers: Vec<_> =
-        (0..items.len()).filter(|&at| has_empty_slot(&items[at])).filter_map(filler).collect();
-    let mut labels_after: Vec<Option<Label>> = vec![None; items.len()];
+        may_run.then_some(first)
+    }
+}
+
+fn fill_from_after(asm: &mut Assembler) {
+    let mut places = Paths::new(asm).places;
+    let mut is_moved = vec![false; asm.items.len()];
+    for at in 0..asm.items.len() {
+        let paths = Paths { asm, places };
+        let filler = has_empty_slot(&asm.items[at]).then(|| paths.filler_after(at)).flatten();
+        places = paths.places;
+        if let Some(filler) = filler {
+            asm.items[at].delay = core::mem::take(&mut asm.items[filler].word);
+            is_moved[filler] = true;
+        }
+    }
+    let mut is_moved = is_moved.into_iter();
+    asm.items.retain(|_| is_moved.next() == Some(false));
+}
+
+/// `is_wanted` gets the indices of the transfer and of its filler.
+fn fill_from_targets(asm: &mut Assembler, is_wanted: fn(usize, usize) -> bool) {
+    let paths = Paths::new(asm);
+    let empty = (0..asm.items.len()).filter(|&at| has_empty_slot(&asm.items[at]));
+    let fillers: Vec<_> = empty
+        .filter_map(|at| Some((at, paths.filler_at_target(at)?)))
+        .filter(|&(at, first)| is_wanted(at, first))
+        .collect();
+    let mut labels_after: Vec<Option<Label>> = vec![None; asm.items.len()];
     for (at, first) in fillers {
         let after = *labels_after[first].get_or_insert_with(|| asm.label());
         asm.items[at].delay = asm.items[first].word;

@@ -83,6 +83,9 @@ pub struct Assigner<'a> {
     calls: Vec<Distance>,
     /// The registers that arguments and results travel in.
     fixed: u64,
+    /// The registers that the latest check's slow path reads. An instruction that leaves them alone
+    /// can fill the check's delay slot.
+    checked: u64,
     outgoing_slots: u32,
 }
 
@@ -115,6 +118,7 @@ pub fn assign(code: &Code, registers: &Registers, liveness: &Liveness) -> Alloca
         at: 0,
         calls: Vec::new(),
         fixed: fixed.fold(0, |mask, reg| mask | reg.bit()),
+        checked: 0,
         outgoing_slots: 0,
     };
     (0..code.blocks.len()).for_each(|block| assigner.walk(block));
@@ -232,6 +236,9 @@ impl Assigner<'_> {
             }
         }
         Reg::each(self.state.occupied & inst.destroyed()).for_each(|reg| self.evict(reg));
+        if let Op::Check(..) = inst.op {
+            self.checked = self.mask_of(&inst.uses[inst.in_registers.into()..]);
+        }
         let forbidden = match inst.overlap {
             Overlap::Any => 0,
             Overlap::None => operands,
@@ -341,7 +348,8 @@ impl Assigner<'_> {
     pub fn prefer(&self, value: VReg, free: u64) -> Option<Reg> {
         let hinted = self.hints.for_value(value).find(|reg| free & reg.bit() != 0);
         let looping = self.loops.last().map_or(0, |&(_, filled)| filled);
-        let choices = [free & !self.fixed & !looping, free & !looping, free];
+        let unwanted = free & !self.fixed & !looping;
+        let choices = [unwanted & !self.checked, unwanted, free & !looping, free];
         // Arguments fill registers from the lowest, so the highest are the least wanted.
         let highest = choices.into_iter().find_map(u64::checked_ilog2);
         hinted.or(highest.map(|number| Reg(number as u8)))

@@ -155,8 +155,12 @@ impl Assigner<'_> {
                 candidates.push(self.candidate(ways, value, &arrival, -(distance as f32)));
             }
         }
-        let held = ways.from.first().into_iter().flat_map(|way| self.exits[way.0].iter());
-        for (_, value) in held.filter(|&(_, value)| !self.code.is_variable(value)) {
+        // A way that has lost one of its loop's constants must not make the others lose it too.
+        let held = ways.from.iter().flat_map(|way| self.exits[way.0].iter()).map(|held| held.1);
+        let mut constants: Vec<_> = held.filter(|&value| !self.code.is_variable(value)).collect();
+        constants.sort_unstable();
+        constants.dedup();
+        for value in constants {
             let arrival = self.arrival(ways, value);
             let is_used_later = self.last_block[value.index()] as usize >= ways.block;
             if self.is_kept(value, ways.block) {

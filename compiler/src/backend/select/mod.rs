@@ -110,8 +110,11 @@ fn sweep(code: &mut Code) {
     let mut is_used = vec![false; code.vregs.len()];
     for block in code.blocks.iter_mut().rev() {
         block.insts.reverse();
+        let mut stays = true;
         block.insts.retain(|inst| {
-            let stays = !inst.is_pure || inst.def.is_some_and(|def| is_used[def.index()]);
+            if !inst.serves_next {
+                stays = !inst.is_pure || inst.def.is_some_and(|def| is_used[def.index()]);
+            }
             inst.uses.iter().for_each(|used| is_used[used.index()] |= stays);
             stays
         });

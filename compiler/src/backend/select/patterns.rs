@@ -2,7 +2,7 @@
 
 use super::{Base, Selector};
 use crate::backend::mir::{self, Constant, Inst, Template, VReg, VRegData};
-use crate::ir::{Binary, Const, Op, Type, Unary, Value};
+use crate::ir::{Binary, Condition, Const, Node, Op, Type, Unary, Value};
 use smallvec::SmallVec;
 
 /// How many of the latest address parts an access looks at. Older ones would crowd the registers.
@@ -29,7 +29,7 @@ impl Selector<'_> {
     /// block could move work into a loop, or keep its operands alive for long.
     pub fn local(&self, value: Value, op: Binary) -> Option<[Value; 2]> {
         let node = &self.function[value];
-        let matches = node.op == Op::Binary(op) && self.homes[value.index()] == Some(self.block);
+        let matches = node.op == Op::Binary(op) && self.is_local(value);
         matches.then(|| [node.args[0], node.args[1]])
     }
 
@@ -48,8 +48,7 @@ impl Selector<'_> {
     /// The operand of `value`, if it is such an operation in this block.
     pub fn local_unary(&self, value: Value, op: Unary) -> Option<Value> {
         let node = &self.function[value];
-        (node.op == Op::Unary(op) && self.homes[value.index()] == Some(self.block))
-            .then(|| node.args[0])
+        (node.op == Op::Unary(op) && self.is_local(value)).then(|| node.args[0])
     }
 
     /// A shift count without a mask that the shift would apply anyway.
@@ -73,6 +72,23 @@ impl Selector<'_> {
     pub fn is_latest_exchange(&self, value: Value) -> bool {
         matches!(self.function[value].op, Op::CompareAndSet(_))
             && self.insts.last().is_some_and(|inst| inst.def == self.results[value.index()])
+    }
+
+    /// The condition and the operands of a select between 1 and 0 that nothing else uses.
+    pub fn sole_flag(&self, value: Value) -> Option<(Condition, [Value; 2])> {
+        let Node { op: Op::Select(when), args, .. } = &self.function[value] else { return None };
+        let is_flag = [args[2], args[3]].map(|arm| self.integer(arm)) == [Some(1), Some(0)];
+        let is_sole = self.use_counts[value.index()] == 1 && self.is_local(value);
+        (is_flag && is_sole).then_some((*when, [args[0], args[1]]))
+    }
+
+    fn is_local(&self, value: Value) -> bool {
+        self.homes[value.index()] == Some(self.block)
+    }
+
+    /// Whether it is an integer that is never negative.
+    pub fn is_natural(&self, value: Value) -> bool {
+        self.integer(value).unwrap_or(self.function[value].fact.low) >= 0
     }
 
     /// The `Int` of which this `Long` is the sign extension.
@@ -145,6 +161,12 @@ impl Selector<'_> {
         }
         inst.position = self.position;
         self.insts.push_mut(inst)
+    }
+
+    /// Says that the next pure instruction reads the flags that the latest one set. If that goes for
+    /// want of a use, so does this.
+    pub fn sets_flags_for_next(&mut self) {
+        self.insts.last_mut().into_iter().for_each(|inst| inst.serves_next = true);
     }
 
     /// An instruction that stays even if its result is unused.

@@ -10,6 +10,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use capstone::arch::{arm64, mips};
 use capstone::prelude::*;
+use ibrik_arch::aarch64::encode as a64;
 use ibrik_image::frames::PointTraits;
 use ibrik_image::{Address, Isa};
 use ibrik_runtime_core::ClassId;
@@ -165,6 +166,44 @@ fn a_branch_that_does_not_reach_goes_over_a_jump() {
         None
     };
     check(&[OBJECT, Type::Int], far, ["tbz b dmb.ish", "bgez nop j nop sync"]);
+}
+
+#[test]
+fn a_literal_that_is_out_of_reach_moves_next_to_its_load() {
+    const NUMBER: i64 = 0x1234_5678_9abc_def1;
+    let compiled = compile(Isa::Aarch64, &[OBJECT], |b, p| {
+        let number = b.f.constant(Const::Long(NUMBER));
+        b.effect(Op::Store(field(Kind::Long, 8, MemoryOrder::Plain)), &[p[0], number]);
+        (0..1 << 18).for_each(|_| b.effect(Op::Fence(MemoryOrder::Volatile), &[]));
+        b.end(Terminator::Return(None));
+    });
+    let word = |at: usize| u32::from_le_bytes(compiled.code.bytes[at..at + 4].try_into().unwrap());
+    let load = a64::load_literal(a64::Width::X, false, a64::Reg(word(0) as u8 & 31), 8);
+    assert_eq!([0, 4, 8, 12].map(word), [load, a64::b(12), NUMBER as u32, (NUMBER >> 32) as u32]);
+}
+
+#[test]
+fn a_flag_is_added_in_one_instruction() {
+    let count = |b: &mut Builder<'_>, p: &[Value]| {
+        let arms = [b.int(1), b.int(0)];
+        let flag = b.select(Condition::Below, [p[0], p[1]], arms);
+        Some(b.binary(Binary::Add, p[2], flag))
+    };
+    check(&[Type::Int; 3], count, ["cmp cinc ret", "sltu jr addu"]);
+}
+
+#[test]
+fn a_bounds_check_has_its_delay_slot_filled() {
+    let element = |b: &mut Builder<'_>, p: &[Value]| {
+        let length = b.load(Access::LENGTH, &p[..1]);
+        b.effect(Op::BoundsCheck, &[p[1], length]);
+        Some(b.load(Access::element(Kind::Int), p))
+    };
+    check(
+        &[OBJECT, Type::Int],
+        element,
+        ["ldr cmp b.hs add ldr ret", "lw sltu beqz sll addu jr lw"],
+    );
 }
 
 #[test]
