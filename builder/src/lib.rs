@@ -29,6 +29,7 @@ mod well_known;
 
 pub use error::BuildError;
 pub use ibrik_compiler::Dispatch;
+pub use main_class::main_classes;
 
 use classpath::ClassPath;
 use contents::Contents;

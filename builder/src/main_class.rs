@@ -3,8 +3,21 @@
 use crate::BuildError;
 use crate::classpath::ClassPath;
 use crate::source::MAIN_DESCRIPTOR;
-use ibrik_classfile::descriptor;
+use ibrik_classfile::{ClassFile, MethodFlags, descriptor};
 use ibrik_runtime_core::link::{ErrorClass, LinkError, Loader, Universe};
+
+/// The classes of `class_path` that declare a `main` method, by their full names.
+pub fn main_classes(class_path: &ClassPath) -> Result<Vec<String>, BuildError> {
+    let mut found = Vec::new();
+    for name in class_path.class_names()? {
+        let file = class_path.read_class(&name)?.and_then(|it| ClassFile::parse(&it.bytes).ok());
+        let main = file.as_ref().and_then(|file| file.method("main", MAIN_DESCRIPTOR));
+        if main.is_some_and(|it| it.flags.contains(MethodFlags::PUBLIC | MethodFlags::STATIC)) {
+            found.push(descriptor::binary_name(&name));
+        }
+    }
+    Ok(found)
+}
 
 pub fn check(
     universe: &mut Universe,
@@ -14,7 +27,8 @@ pub fn check(
     let (internal, name) = (main_class.replace('.', "/"), descriptor::binary_name(main_class));
     let is_name = descriptor::is_class_name(&internal) && !internal.starts_with('[');
     let found = if is_name { class_path.read_class(&internal)? } else { None };
-    let Some(origin) = found.map(|found| found.origin) else {
+    let generated = class_path.generated(&internal).map(|_| "generated code".into());
+    let Some(origin) = generated.or(found.map(|found| found.origin)) else {
         return Err(BuildError::MainClassMissing {
             name,
             class_path: class_path.to_string(),

@@ -72,6 +72,8 @@ impl Sources {
                 .map_err(|cause| BuildError::Library(format!("{name}.class: {cause}")))?;
             self.overlay.apply(&mut file)?;
             (file, Loader::Platform)
+        } else if let Some(file) = self.class_path.generated(name) {
+            (file.clone(), Loader::Application)
         } else {
             let Some(found) = self.class_path.read_class(name)? else { return Ok(Ok(None)) };
             match ClassFile::parse(&found.bytes) {

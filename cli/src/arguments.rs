@@ -1,11 +1,13 @@
 //! Reads a command line in the manner of `java`.
 //!
 //! `java` has long options with one dash, and gives all that follows the program to the program.
-//! `clap` does neither, so the words are respelled for it, with `--` before the program.
+//! `clap` does neither, so the words are respelled for it, with `--` before the program. In a
+//! project, its settings then go in front of them.
 
 use crate::options::Command;
+use crate::project::{self, Project};
 use anyhow::{Result, bail};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use std::ffi::OsString;
 
 /// Options of `java` that ibrik spells differently.
@@ -20,32 +22,52 @@ const UNSUPPORTED_OPTIONS: &[(&[&str], &str)] = &[
     (&["--open-world"], "all classes are linked when the firmware is built"),
     (&["--profile", "--profile-out"], "the compiler takes no profile"),
 ];
-const UNSUPPORTED_COMMANDS: &[&str] = &["test", "new", "flash", "monitor", "push", "replay"];
+const UNSUPPORTED_COMMANDS: &[&str] = &["flash", "monitor", "push", "replay"];
 
 pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command> {
-    let mut words = words.into_iter();
-    let mut respelled: Vec<OsString> = words.by_ref().take(2).collect();
-    let name = respelled.get(1).map(|name| name.to_string_lossy().into_owned()).unwrap_or_default();
+    parse_in(Project::find().as_ref(), words.into_iter())
+}
+
+fn parse_in(
+    project: Option<&Project>,
+    mut words: impl Iterator<Item = OsString>,
+) -> Result<Command> {
+    let start: Vec<OsString> = words.by_ref().take(2).collect();
+    let name = start.get(1).map(|name| name.to_string_lossy().into_owned()).unwrap_or_default();
     if UNSUPPORTED_COMMANDS.contains(&&*name) {
         bail!(
             "this version of ibrik has no `{name}` command\n  help: `ibrik --help` lists what it has"
         );
     }
-    if let Some(command) = Command::command().find_subcommand(&name) {
-        respell_options(command, &mut words, &mut respelled)?;
+    let mut definition = Command::command();
+    let Some(command) = definition.find_subcommand_mut(&name) else {
+        return Ok(Command::try_parse_from(start.into_iter().chain(words))?);
+    };
+    let mut respelled = Vec::new();
+    respell_options(command, project.is_some(), &mut words, &mut respelled)?;
+    respelled.extend(words);
+    if let Some(project) = project {
+        *command = project::defaults::apply(project, command.clone(), &mut respelled)?;
     }
-    Ok(Command::try_parse_from(respelled.into_iter().chain(words))?)
+    let matches = definition.try_get_matches_from(start.into_iter().chain(respelled))?;
+    Ok(Command::from_arg_matches(&matches)?)
 }
 
 /// Moves the words up to the program from `words` to `respelled`.
 fn respell_options(
     command: &clap::Command,
+    is_in_project: bool,
     words: &mut impl Iterator<Item = OsString>,
     respelled: &mut Vec<OsString>,
 ) -> Result<()> {
-    let has_arguments = command.get_positionals().any(|it| it.get_id() == "arguments");
+    let has_arguments = passes_arguments(command);
     while let Some(word) = words.next() {
         let word = match &*word.to_string_lossy() {
+            // As for `cargo run`, what follows is for the project's own program.
+            "--" if has_arguments && is_in_project && !respelled.iter().any(names_classes) => {
+                respelled.extend(["--".into(), "".into()]);
+                return Ok(());
+            }
             "--" => break,
             "-cp" | "-classpath" => "--class-path".into(),
             "-ea" | "-enableassertions" => "--enable-assertions".into(),
@@ -62,6 +84,15 @@ fn respell_options(
     }
     respelled.push("--".into());
     Ok(())
+}
+
+/// Whether `command` has words that it hands to the program.
+pub fn passes_arguments(command: &clap::Command) -> bool {
+    command.get_positionals().any(|it| it.get_id() == "arguments" && !it.is_hide_set())
+}
+
+fn names_classes(word: &OsString) -> bool {
+    word == "--jar" || word.as_encoded_bytes().starts_with(b"--class-path")
 }
 
 fn takes_value(command: &clap::Command, word: &str) -> bool {
@@ -91,7 +122,7 @@ mod tests {
 
     fn run(line: &str) -> (Options, LaunchOptions) {
         let words = ["ibrik", "run"].into_iter().chain(line.split(' ')).map(OsString::from);
-        let Command::Run(options) = parse(words).unwrap() else { panic!("{line}") };
+        let Command::Run(options) = parse_in(None, words).unwrap() else { panic!("{line}") };
         let launch = options.launch.over(LaunchOptions::default());
         (options, launch)
     }

@@ -14,12 +14,15 @@ mod gdb_stub;
 mod heap_dump;
 mod options;
 mod output;
+mod packages;
 mod program;
 mod progress;
+mod project;
 mod report;
 mod sampler;
 mod source;
 mod statistics;
+mod testing;
 
 use std::process::ExitCode;
 

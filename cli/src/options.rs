@@ -1,5 +1,6 @@
 //! The commands and their options. The doc comments here are the text of `--help`.
 
+use crate::commands::{completions::Completions, doctor::Doctor, new::New, test::Test};
 use clap::{ArgAction, Args, Parser, ValueEnum};
 use ibrik_builder::firmware::LaunchOptions;
 use ibrik_image::launch::LaunchFlags;
@@ -25,7 +26,7 @@ macro_rules! usage {
 /// Runs Java programs on boards that have no operating system
 #[derive(Debug, Parser)]
 #[command(name = "ibrik", version, args_override_self = true)]
-#[command(after_help = "Start with:  ibrik run Hello.java")]
+#[command(after_help = "Start with:  ibrik run Hello.java    or:  ibrik new blinky")]
 pub enum Command {
     /// Build a program and run it under QEMU, as `java` would run it
     #[command(override_usage = usage!("ibrik run [OPTIONS]"))]
@@ -36,6 +37,10 @@ pub enum Command {
     /// Run a program under gdb
     #[command(override_usage = usage!("ibrik debug [OPTIONS]"))]
     Debug(crate::commands::debug::Debug),
+    /// Run JUnit tests on a board
+    Test(Test),
+    /// Start a project, with an example and a test
+    New(New),
     /// Show an image's sections, or a class's layout and dispatch tables
     Inspect(Inspect),
     /// Show where a firmware's bytes go
@@ -51,11 +56,9 @@ pub enum Command {
         json: bool,
     },
     /// Check that the JDK and QEMU are there
-    Doctor {
-        /// The JDK to check
-        #[arg(long, value_name = "DIR")]
-        jdk: Option<PathBuf>,
-    },
+    Doctor(Doctor),
+    /// Print a script that completes ibrik's commands in a shell
+    Completions(Completions),
 }
 
 #[derive(Debug, Args)]

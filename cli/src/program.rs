@@ -1,8 +1,9 @@
-//! The program that a command line names, in any of its four forms, and its way to a firmware.
+//! The program that a command line names, in any of its forms, and its way to a firmware.
 
 use crate::cleanup::Scratch;
 use crate::output::{self, OutputFile};
 use crate::progress::ProgressBar;
+use crate::project::{self, Project, Scope};
 use crate::{boards, options, source};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ibrik_boards::Description;
@@ -11,10 +12,10 @@ use ibrik_builder::explain::Explanation;
 use ibrik_builder::firmware::{Firmware, LaunchOptions};
 use ibrik_builder::jdk::Jdk;
 use ibrik_builder::{Dispatch, Request};
-use std::env;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 /// More than any board holds, so that no file is read without end.
 const MAX_FIRMWARE_BYTES: u64 = 1 << 30;
@@ -28,14 +29,17 @@ pub struct Program<'a> {
 }
 
 enum Form {
+    /// In a project, an empty name is its main class.
     Class,
     Jar,
     Source,
     Firmware(Box<Firmware>),
+    /// A class path, and the class that ibrik has added to it.
+    Generated(Arc<ClassPath>, &'static str),
 }
 
 struct Classes {
-    class_path: ClassPath,
+    class_path: Arc<ClassPath>,
     /// As an internal name.
     main_class: String,
     /// Holds the classes that were compiled from source.
@@ -71,6 +75,17 @@ impl<'a> Program<'a> {
              help: give them to `ibrik build`"
         );
         Ok(Program { board, debuggable, options, form })
+    }
+
+    /// A program of ibrik's making, built with `options` but for their board and name.
+    pub fn generated(
+        options: &'a options::Program,
+        board: &'static Description,
+        class_path: &Arc<ClassPath>,
+        main_class: &'static str,
+    ) -> Program<'a> {
+        let form = Form::Generated(class_path.clone(), main_class);
+        Program { board, debuggable: options.debuggable, options, form }
     }
 
     /// Checks `path` as a place for output, which must not be the program itself.
@@ -117,7 +132,7 @@ impl<'a> Program<'a> {
         let kernel = boards::kernel(self.board)?;
         let built = ibrik_builder::build(&Request {
             jdk: &jdk,
-            class_path: classes.class_path.into(),
+            class_path: classes.class_path,
             main_class: &classes.main_class,
             kernel: kernel.info(),
             assertions: self.options.enable_assertions,
@@ -138,26 +153,36 @@ impl<'a> Program<'a> {
 
     fn classes(&self, jdk: &Jdk) -> Result<Classes> {
         let file = Path::new(&self.options.name);
-        let given = self.options.class_path.clone().or_else(|| env::var_os("CLASSPATH"));
-        let given = given.unwrap_or(".".into());
-        let (class_path, main_class, folder) = match self.form {
+        let given = || project::class_path(self.options.class_path.as_deref(), jdk, Scope::Main);
+        let (class_path, main_class, folder) = match &self.form {
+            Form::Generated(class_path, main) => {
+                let (class_path, main_class) = (class_path.clone(), main.to_string());
+                return Ok(Classes { class_path, main_class, _folder: None });
+            }
             Form::Jar => {
                 let (class_path, main_class) = ClassPath::of_jar(file)?;
                 (class_path, main_class, None)
             }
             Form::Source => {
-                let compiled = source::compile(jdk, file, &ClassPath::parse(&given)?)?;
-                let entries =
-                    [compiled.classes.path().into()].into_iter().chain(env::split_paths(&given));
+                let given = given()?;
+                let compiled = source::compile(jdk, file, &ClassPath::open(given.clone())?)?;
+                let entries = [compiled.classes.path().into()].into_iter().chain(given);
                 (ClassPath::open(entries)?, compiled.main_class, Some(compiled.classes))
             }
-            _ => (ClassPath::parse(&given)?, file.to_string_lossy().into(), None),
+            _ => {
+                let given = given()?;
+                let main_class = match Project::find().filter(|_| self.options.name.is_empty()) {
+                    Some(project) => project.main_class(&given[0])?,
+                    None => file.to_string_lossy().into(),
+                };
+                (ClassPath::open(given)?, main_class, None)
+            }
         };
         let internal_name = main_class.replace('.', "/");
         if class_path.read_class(&internal_name)?.is_none() {
             return Err(missing_main_class(&main_class, &class_path));
         }
-        Ok(Classes { class_path, main_class: internal_name, _folder: folder })
+        Ok(Classes { class_path: class_path.into(), main_class: internal_name, _folder: folder })
     }
 }
 
@@ -173,8 +198,7 @@ impl Form {
                 "{name} is a file, not the name of a class\n  \
                  help: give the folder and the name, as in `-cp out com.example.Main`"
             ),
-            b"elf" if may_be_file => read_firmware(path),
-            _ if may_be_file && names_file(path) => read_firmware(path),
+            _ if may_be_file && names_firmware(path) => read_firmware(path),
             _ => Ok(Form::Class),
         }
     }
@@ -193,6 +217,14 @@ pub fn set_launch(
          help: `ibrik boards` gives each board's"
     );
     Ok(firmware.set_launch(launch, board.default_stack_bytes)?)
+}
+
+/// Whether a program that comes without `-cp` or `-jar` is taken for a firmware.
+pub fn names_firmware(path: &Path) -> bool {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().as_encoded_bytes() {
+        b"java" | b"jar" | b"class" => false,
+        extension => extension == b"elf" || names_file(path),
+    }
 }
 
 /// Whether `path` is a file, or could be no class's name. As for `java`, a class wins.

@@ -1,11 +1,11 @@
-//! Compiles a single source file, as `java Main.java` does.
+//! Compiles Java sources: a single file as `java Main.java` does, or those of a project.
 
 use crate::cleanup::{Child, Scratch};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ibrik_builder::classpath::ClassPath;
 use ibrik_builder::jdk::Jdk;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, thread};
 
@@ -31,44 +31,73 @@ pub struct Compiled {
 }
 
 pub fn compile(jdk: &Jdk, file: &Path, class_path: &ClassPath) -> Result<Compiled> {
-    let (name, text) = (file.display(), read(file)?);
+    let text = read(file)?;
+    let (driver, classes) = (Scratch::new()?, Scratch::new()?);
+    driver.write("SourceCompiler.class", DRIVER)?;
+    let mut java = Command::new(jdk.tool("java"));
+    java.args(JVM_OPTIONS).arg("-cp").arg(driver.path()).arg("SourceCompiler").arg(file);
+    add_options(&mut java, class_path, classes.path());
+    let main_class = run(jdk, file, java, text)?;
+    ensure!(
+        !main_class.is_empty(),
+        "{} declares no class\n  help: add one with a `main` method",
+        file.display()
+    );
+    Ok(Compiled { classes, main_class })
+}
+
+/// Compiles `files`, which are the sources of `folder`, into `classes`.
+pub fn compile_all(
+    jdk: &Jdk,
+    folder: &Path,
+    files: &[PathBuf],
+    class_path: &ClassPath,
+    classes: &Path,
+) -> Result<()> {
+    let mut javac = Command::new(jdk.javac());
+    javac.args(JVM_OPTIONS.iter().map(|option| format!("-J{option}")));
+    add_options(&mut javac, class_path, classes);
+    javac.args(files);
+    run(jdk, folder, javac, String::new()).map(drop)
+}
+
+fn add_options(compiler: &mut Command, class_path: &ClassPath, classes: &Path) {
+    let path = Some(class_path.to_string()).filter(|it| !it.is_empty());
+    compiler.args(JAVAC_OPTIONS).arg("-cp").arg(path.as_ref().map_or(classes, Path::new));
+    // As for `java`, no other source is looked for: this folder has none.
+    compiler.arg("-d").arg(classes).arg("-sourcepath").arg(classes);
+}
+
+/// Gives what the compiler prints on standard output.
+fn run(jdk: &Jdk, sources: &Path, mut compiler: Command, input: String) -> Result<String> {
+    let name = sources.display();
     ensure!(
         jdk.javac().is_file(),
         "{name} cannot be compiled: {} is a Java runtime without a compiler\n  \
          help: install the whole JDK (`apt install openjdk-17-jdk-headless`), or run classes with -cp",
         jdk.home.display()
     );
-    let (driver, classes) = (Scratch::new()?, Scratch::new()?);
-    driver.write("SourceCompiler.class", DRIVER)?;
-    let mut java = Command::new(jdk.tool("java"));
-    java.args(JVM_OPTIONS).arg("-cp").arg(driver.path()).arg("SourceCompiler").arg(file);
-    java.args(JAVAC_OPTIONS).args(["-cp", &class_path.to_string()]).arg("-d").arg(classes.path());
-    // As for `java`, no other source is looked for: this folder has none.
-    java.arg("-sourcepath").arg(classes.path());
     // The locale decides how file names are encoded, and must not decide what is built.
-    java.env("LC_ALL", "C.UTF-8");
-    for variable in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {
-        java.env_remove(variable);
+    compiler.env("LC_ALL", "C.UTF-8");
+    for variable in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "JDK_JAVAC_OPTIONS", "_JAVA_OPTIONS"]
+    {
+        compiler.env_remove(variable);
     }
-
-    let (child, mut pipes) = Child::spawn(&mut java)
-        .with_context(|| format!("cannot run {}", jdk.tool("java").display()))?;
-    thread::spawn(move || pipes.stdin.write_all(text.as_bytes()));
+    let (child, mut pipes) = Child::spawn(&mut compiler)
+        .with_context(|| format!("cannot run {}", compiler.get_program().display()))?;
+    thread::spawn(move || pipes.stdin.write_all(input.as_bytes()));
     let messages = io::read_to_string(pipes.stderr)?;
-    let main_class = io::read_to_string(pipes.stdout)?;
+    let printed = io::read_to_string(pipes.stdout)?;
     if !child.wait()?.success() {
         // A JVM that cannot start says why on standard output.
-        let messages = if messages.is_empty() { &main_class } else { &messages };
+        let messages = if messages.is_empty() { &printed } else { &messages };
         bail!("{name} does not compile\n{}", messages.trim_end());
     }
-    ensure!(
-        !main_class.is_empty(),
-        "{name} declares no class\n  help: add one with a `main` method"
-    );
-    Ok(Compiled { classes, main_class })
+    Ok(printed)
 }
 
-fn read(file: &Path) -> Result<String> {
+/// A text file of the user's.
+pub fn read(file: &Path) -> Result<String> {
     let name = file.display();
     let bytes = fs::read(file)
         .map_err(|cause| anyhow!("cannot read {name}: {cause}\n  help: check the path"))?;

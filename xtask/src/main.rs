@@ -7,6 +7,7 @@ mod bench;
 mod conformance;
 #[path = "../../cli/build/cross.rs"]
 mod cross;
+mod dist;
 mod fuzz;
 mod hierarchies;
 #[allow(dead_code, reason = "the builder uses the rest")]
@@ -46,6 +47,10 @@ enum Task {
     Soak(soak::Options),
     /// Damage class files and images at random; compare verdicts with the host JVM's
     Fuzz(fuzz::Options),
+    /// Pack a release archive for this machine into target/dist
+    Dist(dist::Options),
+    /// Install the last commit from an archive and with cargo, and start a project with each
+    Installation(dist::Options),
 }
 
 fn main() -> Result<ExitCode> {
@@ -53,6 +58,8 @@ fn main() -> Result<ExitCode> {
         Task::Demo => return demo().map(|()| ExitCode::SUCCESS),
         Task::Bench(options) => return bench::run(&options).map(|()| ExitCode::SUCCESS),
         Task::Scale(options) => return scale::run(&options).map(|()| ExitCode::SUCCESS),
+        Task::Dist(options) => return dist::dist(&options).map(|()| ExitCode::SUCCESS),
+        Task::Installation(options) => dist::installation(&options)?,
         Task::Test => suite::everything()?,
         Task::Fuzz(options) => fuzz::run(&options)?,
         Task::Hierarchies(options) => hierarchies::run(&options)?,

@@ -61,6 +61,11 @@ impl Jar {
         &self.manifest
     }
 
+    pub fn file_names(&self) -> Vec<String> {
+        let reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        reader.archive.file_names_raw().map(|name| String::from_utf8_lossy(name).into()).collect()
+    }
+
     pub fn read(&self, name: &str) -> Result<Option<Found>> {
         let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
         let releases = RELEASES.rev().filter(|_| self.is_multi_release);

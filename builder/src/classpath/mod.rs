@@ -8,8 +8,9 @@ mod manifest;
 #[cfg(test)]
 mod tests;
 
+use ibrik_classfile::{ClassFile, Name};
 use jar::Jar;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -23,6 +24,8 @@ pub const MAX_FILE_BYTES: u64 = 32 << 20;
 pub struct ClassPath {
     entries: Vec<Entry>,
     missing: Vec<PathBuf>,
+    /// Made by a tool. They hide the entries' classes of the same names.
+    generated: BTreeMap<Name, ClassFile>,
 }
 
 enum Entry {
@@ -102,6 +105,27 @@ impl ClassPath {
         self.entries.iter().find_map(|entry| read(entry).transpose()).transpose()
     }
 
+    /// The name of every class file in the entries, going by its path.
+    pub fn class_names(&self) -> Result<BTreeSet<String>> {
+        let mut files = Vec::new();
+        for entry in &self.entries {
+            match entry {
+                Entry::Folder(folder) => list_folder(folder, "", &mut Vec::new(), &mut files)?,
+                Entry::Jar(jar) => files.extend(jar.file_names()),
+            }
+        }
+        Ok(files.iter().filter_map(|file| file.strip_suffix(".class")).map(Into::into).collect())
+    }
+
+    /// Puts a class that has no file before all the entries.
+    pub fn define(&mut self, class: ClassFile) {
+        self.generated.insert(class.name.clone(), class);
+    }
+
+    pub fn generated(&self, name: &str) -> Option<&ClassFile> {
+        self.generated.get(name)
+    }
+
     /// The entries that do not exist.
     pub fn missing(&self) -> &[PathBuf] {
         &self.missing
@@ -158,6 +182,32 @@ fn expand_wildcard(path: PathBuf) -> Vec<PathBuf> {
         return jars;
     }
     vec![or_here(&path)]
+}
+
+/// Adds the files below `folder`, each after `prefix`. `above` keeps links from leading in circles.
+fn list_folder(
+    folder: &Path,
+    prefix: &str,
+    above: &mut Vec<PathBuf>,
+    files: &mut Vec<String>,
+) -> Result<()> {
+    let unreadable = |cause| ClassPathError::Unreadable { path: folder.into(), cause };
+    let real = folder.canonicalize().map_err(unreadable)?;
+    if above.contains(&real) {
+        return Ok(());
+    }
+    above.push(real);
+    for entry in fs::read_dir(folder).map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        let (path, name) = (entry.path(), format!("{prefix}{}", entry.file_name().display()));
+        if !path.is_dir() {
+            files.push(name);
+        } else if !name.contains('.') {
+            list_folder(&path, &format!("{name}/"), above, files)?;
+        }
+    }
+    above.pop();
+    Ok(())
 }
 
 fn is_absent(error: &io::Error) -> bool {

@@ -2,12 +2,15 @@
 
 mod boards;
 mod build;
+pub mod completions;
 pub mod debug;
 mod disasm;
-mod doctor;
+pub mod doctor;
 mod inspect;
+pub mod new;
 mod run;
 mod size;
+pub mod test;
 mod why;
 
 use crate::options::Command;
@@ -18,7 +21,10 @@ pub fn perform(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(options) => return run::perform(&options),
         Command::Debug(options) => return debug::perform(&options),
-        Command::Doctor { jdk } => return doctor::perform(jdk.as_deref()),
+        Command::Test(options) => return test::perform(options),
+        Command::Doctor(options) => return doctor::perform(&options),
+        Command::New(options) => new::perform(&options)?,
+        Command::Completions(options) => completions::perform(&options)?,
         Command::Build(options) => build::perform(&options)?,
         Command::Inspect(options) => inspect::perform(&options)?,
         Command::Size(options) => size::perform(&options)?,

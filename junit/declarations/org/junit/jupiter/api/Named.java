@@ -1,0 +1,7 @@
+package org.junit.jupiter.api;
+
+public interface Named<T> {
+    String getName();
+
+    T getPayload();
+}
