@@ -1,4 +1,4 @@
-//! Guesses which methods run often, so that the compiler spends time and code only on those.
+//! Without a profile, guesses which methods run often, so that time and code go only to those.
 //!
 //! Heat is the logarithm of a method's calls. It starts at zero in the application, rises
 //! through loops and recursion, and falls through conditions and calls with many targets. A method

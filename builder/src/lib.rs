@@ -19,6 +19,7 @@ mod layout;
 mod main_class;
 mod objects;
 pub mod overlay;
+pub mod profile;
 mod program;
 mod reach;
 mod side_table;
@@ -28,7 +29,7 @@ mod view;
 mod well_known;
 
 pub use error::BuildError;
-pub use ibrik_compiler::Dispatch;
+pub use ibrik_compiler::{Dispatch, Goal};
 pub use main_class::main_classes;
 
 use classpath::ClassPath;
@@ -39,6 +40,7 @@ use ibrik_image::kernel::KernelInfo;
 use ibrik_image::{Isa, Span};
 use ibrik_runtime_core::link::Universe;
 use jdk::Jdk;
+use profile::Profiling;
 use program::Program;
 use source::Sources;
 use std::sync::Arc;
@@ -54,6 +56,8 @@ pub struct Request<'a> {
     pub main_class: &'a str,
     pub kernel: &'a KernelInfo,
     pub dispatch: Dispatch,
+    pub goal: Goal,
+    pub profiling: Profiling<'a>,
     /// Enables the application's `assert` statements.
     pub assertions: bool,
     /// Compiles the application's own classes for a debugger, not for speed.
@@ -93,11 +97,13 @@ pub fn build(request: &Request) -> Result<Built, BuildError> {
 fn build_here(request: &Request) -> Result<Built, BuildError> {
     let isa = Isa::from_code(request.kernel.isa).expect("the kernels were built with this crate");
     let mut program = close_world(request)?;
-    let warnings = program.reach.warnings(&program.universe);
+    let mut warnings = program.reach.warnings(&program.universe);
     if request.strict && !warnings.is_empty() {
         return Err(BuildError::Strict(warnings));
     }
-    let options = Options { isa, dispatch: request.dispatch, verify: cfg!(debug_assertions) };
+    warnings.extend(program.follow(request.profiling));
+    let Request { dispatch, goal, .. } = *request;
+    let options = Options { isa, dispatch, goal, verify: cfg!(debug_assertions) };
     let contents = Contents::collect(&mut program, options, request.progress)?;
     let image = layout::lay_out(&program, &contents, request.kernel, &request.jdk.version)?;
     let symbols = code_symbols(&program, &image.places);
@@ -112,7 +118,7 @@ fn close_world(request: &Request) -> Result<Program, BuildError> {
         .map_err(|error| BuildError::Library(error.to_string()))
         .and_then(|mut universe| {
             main_class::check(&mut universe, &request.class_path, request.main_class)?;
-            Program::analyze(universe, request.assertions, request.debuggable, request.progress)
+            Program::analyze(universe, request)
         });
     // A file that could not be read is the cause of whatever else went wrong.
     trouble.check()?;

@@ -1,11 +1,12 @@
 //! A program whose world is closed: everything that compiling and laying out need to know.
 
 use crate::dispatch::DispatchTables;
+use crate::profile::{Feedback, Profiling};
 use crate::reach::{self, Reach};
 use crate::side_table::SideTable;
 use crate::snapshot::Snapshot;
 use crate::well_known::WellKnown;
-use crate::{BuildError, Progress, objects};
+use crate::{BuildError, Request, objects};
 use ibrik_image::class::ClassTraits;
 use ibrik_image::object::ObjectRef;
 use ibrik_runtime_core::link::{Loader, Shape, Universe};
@@ -20,15 +21,15 @@ pub struct Program {
     /// Zero unless the class is an interface that the program sees.
     pub interface_ids: SideTable<ClassId, u16>,
     debuggable: bool,
+    /// Whether its methods count what they do, for a profile.
+    pub has_counters: bool,
+    pub feedback: Option<Feedback>,
 }
 
 impl Program {
-    pub fn analyze(
-        mut universe: Universe,
-        assertions: bool,
-        debuggable: bool,
-        progress: &dyn Fn(Progress),
-    ) -> Result<Program, BuildError> {
+    pub fn analyze(mut universe: Universe, request: &Request) -> Result<Program, BuildError> {
+        let Request { assertions, debuggable, progress, .. } = *request;
+        let has_counters = matches!(request.profiling, Profiling::Count);
         let known = WellKnown::find(&mut universe)?;
         let mut snapshot = Snapshot::new(&mut universe)?;
         if assertions {
@@ -37,7 +38,7 @@ impl Program {
         if debuggable {
             snapshot.defer_application();
         }
-        let reach = reach::analyze(&mut universe, &mut snapshot, &known, progress);
+        let reach = reach::analyze(&mut universe, &mut snapshot, &known, has_counters, progress);
         let tables = DispatchTables::new(&universe, &reach);
 
         let mut interface_ids = SideTable::default();
@@ -49,7 +50,26 @@ impl Program {
                 interface_ids[class] = ids.next().ok_or_else(too_many)?;
             }
         }
-        Ok(Program { universe, snapshot, known, reach, tables, interface_ids, debuggable })
+        Ok(Program {
+            universe,
+            snapshot,
+            known,
+            reach,
+            tables,
+            interface_ids,
+            debuggable,
+            has_counters,
+            feedback: None,
+        })
+    }
+
+    /// Takes in the profile, if there is one that fits. Returns any warning about it.
+    pub fn follow(&mut self, profiling: Profiling) -> Option<String> {
+        let Profiling::Use { recording, origin } = profiling else { return None };
+        let feedback = Feedback::new(self, recording);
+        let warning = feedback.warning(origin);
+        self.feedback = (!feedback.is_foreign()).then_some(feedback);
+        warning
     }
 
     /// Whether the class's code and fields are kept as a debugger expects them.

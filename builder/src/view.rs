@@ -19,6 +19,15 @@ const HINTS: [(&str, MethodTraits); 3] = [
     ("ibrik/patch/Cold", MethodTraits::COLD),
 ];
 
+/// The descriptors of the `valueOf` methods that have a cache of boxes.
+const BOXING: [&str; 5] = [
+    "(B)Ljava/lang/Byte;",
+    "(C)Ljava/lang/Character;",
+    "(S)Ljava/lang/Short;",
+    "(I)Ljava/lang/Integer;",
+    "(J)Ljava/lang/Long;",
+];
+
 /// The selector of a call that no receiver survives.
 const NO_RECEIVERS: SelectorId = SelectorId(u32::MAX);
 
@@ -27,6 +36,7 @@ pub struct ClosedWorldView<'a> {
     callers: SideTable<MethodId, u32>,
     is_hot: SideTable<MethodId, bool>,
     has_threads: bool,
+    observes_locks: bool,
     summaries: Vec<OnceLock<Summary>>,
 }
 
@@ -55,14 +65,17 @@ impl<'a> ClosedWorldView<'a> {
             targets.into_iter().for_each(|target| callers[target] += sites);
         }
         let summaries = (0..program.universe.method_count()).map(|_| OnceLock::new()).collect();
-        let has_threads = program.reach.methods.iter().any(|(method, reached)| {
-            reached.why.is_some() && program.universe[method].service == Some(Service::StartThread)
-        });
+        let reached = program.reach.methods.iter().filter(|(_, reached)| reached.why.is_some());
+        let services: Vec<Service> =
+            reached.filter_map(|(method, _)| program.universe[method].service).collect();
+        let has_threads = services.contains(&Service::StartThread);
+        let observers = [Service::HoldsLock, Service::MonitorWait, Service::MonitorNotify];
         ClosedWorldView {
             program,
             callers,
             is_hot: heat::hot_methods(program),
             has_threads,
+            observes_locks: has_threads || observers.iter().any(|it| services.contains(it)),
             summaries,
         }
     }
@@ -87,7 +100,9 @@ impl<'a> ClosedWorldView<'a> {
         traits.set(MethodTraits::SYNCHRONIZED, method.flags.contains(MethodFlags::SYNCHRONIZED));
         let is_debuggable = self.program.is_debuggable(method.class) && method.code.is_some();
         traits.set(MethodTraits::DEBUGGABLE | MethodTraits::NEVER_INLINE, is_debuggable);
-        traits.set(MethodTraits::HOT, self.is_hot[id]);
+        traits.set(MethodTraits::HOT, self.is_hot(id));
+        traits.set(MethodTraits::COUNTED, self.program.has_counters && !self.is_runtime(id));
+        traits.set(MethodTraits::BOXES, self.boxes(id));
         traits.set(MethodTraits::COLD, &*method.name == INITIALIZER);
         // Of an overridden method that nothing selects, this would mislead the call's reader.
         let has_body = method.code.is_some() || method.service.is_some();
@@ -102,6 +117,27 @@ impl<'a> ClosedWorldView<'a> {
             }
         }
         Summary { parameters, result: self.result_type(id, Fact::Any), traits }
+    }
+
+    /// The profile's word is final, except on what it could not see.
+    fn is_hot(&self, method: MethodId) -> bool {
+        let Some(feedback) = &self.program.feedback else { return self.is_hot[method] };
+        let is_guessed = !feedback.is_fresh() || self.is_runtime(method);
+        feedback.is_hot(method) || is_guessed && self.is_hot[method]
+    }
+
+    /// Such code is not counted: the counters are part of it.
+    fn is_runtime(&self, method: MethodId) -> bool {
+        let class = &self.program.universe[self.program.universe[method].class];
+        class.loader == Loader::Platform && class.name.starts_with("ibrik/vm/")
+    }
+
+    fn boxes(&self, method: MethodId) -> bool {
+        let method = &self.program.universe[method];
+        &*method.name == "valueOf" && BOXING.contains(&&*method.descriptor) && {
+            let class = &self.program.universe[method.class];
+            descriptor::class_name(descriptor::result(&method.descriptor)) == Some(&class.name)
+        }
     }
 
     fn result_type(&self, method: MethodId, fact: Fact) -> Option<ValueType> {
@@ -202,6 +238,14 @@ impl View for ClosedWorldView<'_> {
 
     fn has_threads(&self) -> bool {
         self.has_threads
+    }
+
+    fn observes_locks(&self) -> bool {
+        self.observes_locks
+    }
+
+    fn profile(&self, callers: &[(MethodId, u32)], method: MethodId) -> Option<Profile> {
+        self.program.feedback.as_ref()?.profile(callers, method)
     }
 
     fn is_live(&self, method: MethodId, pc: u32) -> bool {

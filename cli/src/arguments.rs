@@ -18,10 +18,8 @@ const RENAMED: &[(&str, &str)] = &[
 ];
 
 /// Options and commands whose names are reserved, with what holds for now.
-const UNSUPPORTED_OPTIONS: &[(&[&str], &str)] = &[
-    (&["--open-world"], "all classes are linked when the firmware is built"),
-    (&["--profile", "--profile-out"], "the compiler takes no profile"),
-];
+const UNSUPPORTED_OPTIONS: &[(&[&str], &str)] =
+    &[(&["--open-world"], "all classes are linked when the firmware is built")];
 const UNSUPPORTED_COMMANDS: &[&str] = &["flash", "monitor", "push", "replay"];
 
 pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command> {

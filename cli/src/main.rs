@@ -15,6 +15,7 @@ mod heap_dump;
 mod options;
 mod output;
 mod packages;
+mod profile;
 mod program;
 mod progress;
 mod project;

@@ -1,6 +1,7 @@
 //! The commands and their options. The doc comments here are the text of `--help`.
 
 use crate::commands::{completions::Completions, doctor::Doctor, new::New, test::Test};
+use crate::profile::Tuning;
 use clap::{ArgAction, Args, Parser, ValueEnum};
 use ibrik_builder::firmware::LaunchOptions;
 use ibrik_image::launch::LaunchFlags;
@@ -137,6 +138,9 @@ pub struct Options {
     /// Write figures about the firmware and the run, as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
+    /// Count what the program does, slowly, and write that as a profile when it exits
+    #[arg(long, value_name = "FILE", conflicts_with = "profile")]
+    pub profile_out: Option<PathBuf>,
 }
 
 /// What decides the image.
@@ -166,6 +170,8 @@ pub struct Program {
     /// How calls with several possible targets find theirs [default: caches, or tables for a debugger]
     #[arg(long, value_enum, value_name = "HOW", hide_short_help = true)]
     pub dispatch: Option<Dispatch>,
+    #[command(flatten)]
+    pub tuning: Tuning,
     /// A main class, a jar after -jar, a source file or a firmware
     #[arg(value_name = "PROGRAM")]
     pub name: OsString,

@@ -2,6 +2,7 @@
 
 use crate::cleanup::Scratch;
 use crate::output::{self, OutputFile};
+use crate::profile::{self, Tuning};
 use crate::progress::ProgressBar;
 use crate::project::{self, Project, Scope};
 use crate::{boards, options, source};
@@ -11,6 +12,7 @@ use ibrik_builder::classpath::ClassPath;
 use ibrik_builder::explain::Explanation;
 use ibrik_builder::firmware::{Firmware, LaunchOptions};
 use ibrik_builder::jdk::Jdk;
+use ibrik_builder::profile::Profiling;
 use ibrik_builder::{Dispatch, Request};
 use std::fs::File;
 use std::io::Read;
@@ -26,6 +28,7 @@ pub struct Program<'a> {
     pub debuggable: bool,
     options: &'a options::Program,
     form: Form,
+    has_counters: bool,
 }
 
 enum Form {
@@ -54,7 +57,7 @@ impl<'a> Program<'a> {
         let debuggable = options.debuggable;
         let Form::Firmware(firmware) = &form else {
             let board = chosen.unwrap_or(&ibrik_boards::ALL[0]);
-            return Ok(Program { board, debuggable, options, form });
+            return Ok(Program { board, debuggable, options, form, has_counters: false });
         };
         let (name, built_for) = (options.name.display(), firmware.header().identity.board);
         let board =
@@ -74,7 +77,12 @@ impl<'a> Program<'a> {
             "{name} is already built, so -ea, --debuggable, --dispatch, --jdk and --strict cannot change it\n  \
              help: give them to `ibrik build`"
         );
-        Ok(Program { board, debuggable, options, form })
+        ensure!(
+            options.tuning == Tuning::default(),
+            "{name} is already built, so --opt and --profile cannot change it\n  \
+             help: give them to `ibrik build`"
+        );
+        Ok(Program { board, debuggable, options, form, has_counters: false })
     }
 
     /// A program of ibrik's making, built with `options` but for their board and name.
@@ -85,7 +93,19 @@ impl<'a> Program<'a> {
         main_class: &'static str,
     ) -> Program<'a> {
         let form = Form::Generated(class_path.clone(), main_class);
-        Program { board, debuggable: options.debuggable, options, form }
+        Program { board, debuggable: options.debuggable, options, form, has_counters: false }
+    }
+
+    /// Makes the build count what it does, for a profile.
+    pub fn add_counters(&mut self) -> Result<()> {
+        ensure!(
+            !matches!(self.form, Form::Firmware(_)),
+            "{} is already built, without the counters that --profile-out needs\n  \
+             help: name the program that it was built from",
+            self.options.name.display()
+        );
+        self.has_counters = true;
+        Ok(())
     }
 
     /// Checks `path` as a place for output, which must not be the program itself.
@@ -127,6 +147,14 @@ impl<'a> Program<'a> {
 
     fn build(&self) -> Result<(Firmware, Explanation)> {
         let jdk = Jdk::locate(self.options.jdk.as_deref())?;
+        let path = self.options.tuning.profile.as_deref();
+        let (recording, origin) =
+            (path.map(profile::read).transpose()?, path.map(Path::to_string_lossy));
+        let profiling = match recording.as_ref().zip(origin.as_deref()) {
+            Some((recording, origin)) => Profiling::Use { recording, origin },
+            None if self.has_counters => Profiling::Count,
+            None => Profiling::Off,
+        };
         let bar = ProgressBar::start();
         let classes = self.classes(&jdk)?;
         let kernel = boards::kernel(self.board)?;
@@ -143,6 +171,8 @@ impl<'a> Program<'a> {
                 Some(options::Dispatch::Tables) => Dispatch::Tables,
             },
             debuggable: self.debuggable,
+            goal: self.options.tuning.goal(),
+            profiling,
             strict: self.options.strict,
             progress: &|progress| bar.show(progress),
         })?;

@@ -14,6 +14,7 @@ mod front;
 pub mod ir;
 mod lower;
 mod opt;
+pub mod profile;
 mod vector;
 pub mod view;
 
@@ -37,7 +38,7 @@ pub fn optimized_ir(
     method: MethodId,
     options: &Options,
 ) -> Result<ir::Function, CompileError> {
-    let mut function = front::translate(view, options.isa, method)?;
+    let mut function = front::translate(view, options.isa, method, Some(&[]))?;
     opt::optimize(&mut function, view, options)?;
     Ok(function)
 }
@@ -52,10 +53,19 @@ pub enum Dispatch {
     Tables,
 }
 
+/// What the code should have most of, where it cannot have both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Goal {
+    #[default]
+    Speed,
+    Size,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     pub isa: Isa,
     pub dispatch: Dispatch,
+    pub goal: Goal,
     /// Check the IR after every pass.
     pub verify: bool,
 }

@@ -7,6 +7,7 @@
 //! The bytecode is verified or trusted. A value declared as a class has that class, but a declared
 //! interface type proves nothing.
 
+use alloc::vec::Vec;
 use ibrik_classfile::{Code, Kind};
 use ibrik_image::class::ClassTraits;
 use ibrik_image::kernel::Service;
@@ -21,6 +22,13 @@ pub trait View {
 
     /// False if the program can never start a second thread.
     fn has_threads(&self) -> bool;
+
+    /// False if it can neither start a thread, nor wait, notify or ask whether it holds a lock.
+    fn observes_locks(&self) -> bool;
+
+    /// What the method did in a recorded run, when it was reached through these calls. Each is a
+    /// method and an offset, the outermost first. `None` if it never ran, or there is no such run.
+    fn profile(&self, callers: &[(MethodId, u32)], method: MethodId) -> Option<Profile>;
 
     /// False if the instruction never runs. An edge that leads to it is never taken, and nothing
     /// else may be asked about it. That includes falling through, and a method's first instruction.
@@ -79,6 +87,22 @@ pub enum Constant {
     Object(ObjectRef),
 }
 
+/// It may be wrong in any way, so it can only choose among code that is right.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Profile {
+    pub calls: u64,
+    /// The calls and branches in it and in all that it called: here, and through any callers.
+    pub work: u64,
+    pub work_everywhere: u64,
+    /// Code that ran this often is hot.
+    pub hot_count: u64,
+    /// `(from, to, count)` for the branches and switches, ascending. What is not listed is zero.
+    pub edges: Vec<(u32, u32, u64)>,
+    /// `(offset, class, count)` for what was a receiver, was cast or was tested. `None` is null, an
+    /// array, or a class that is gone.
+    pub classes: Vec<(u32, Option<ClassId>, u64)>,
+}
+
 /// An instruction that cannot be linked. It becomes the static call `thrower(message)`, which
 /// never returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,6 +141,10 @@ bitflags::bitflags! {
         const PLATFORM = 1 << 6;
         /// Probably called many times.
         const HOT = 1 << 7;
+        /// Counts what it does, for a profile.
+        const COUNTED = 1 << 8;
+        /// A `valueOf` that gives a box, new or cached, whose one field holds the argument.
+        const BOXES = 1 << 9;
         /// A debugger can stop at each of its lines, and read and write its locals.
         const DEBUGGABLE = 1 << 15;
     }
@@ -242,5 +270,8 @@ ibrik_image::java_methods! {
         MonitorExit = "monitorExit" "(Ljava/lang/Object;)V",
         /// `(class, lengths)`.
         NewMultiArray = "newMultiArray" "(I[I)Ljava/lang/Object;",
+        /// `(method, sites, edges)` and `(site, object)`: see [`crate::profile`].
+        CountCall = "countCall" "(III)I",
+        CountClass = "countClass" "(ILjava/lang/Object;)V",
     }
 }

@@ -56,6 +56,12 @@ pub fn heap(wire: &mut impl Wire, record: HeapRecord) {
     hidden(wire, |wire| Encoder::start(wire, kind::HEAP).text(&fixed).text(rest).finish());
 }
 
+/// Sends as many of a profile's bytes as one frame holds, and says how many that was.
+pub fn profile(wire: &mut impl Wire, bytes: &[u8]) -> usize {
+    send(wire, kind::PROFILE, &[], bytes);
+    bytes.len().min(MAX_PAYLOAD)
+}
+
 /// The last thing that a board sends.
 pub fn exit(wire: &mut impl Wire, status: i32) {
     send(wire, kind::EXIT, &status.to_le_bytes(), &[]);

@@ -28,6 +28,7 @@ pub mod kind {
     pub const CREDIT: u8 = b'c';
     pub const INPUT_DAMAGED: u8 = b'd';
     pub const HEAP: u8 = b'h';
+    pub const PROFILE: u8 = b'p';
     pub const EXIT: u8 = b'x';
     pub const CONFIRMED: u8 = b'k';
     pub const LOADER_ANSWER: u8 = b'u';

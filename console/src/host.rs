@@ -20,6 +20,8 @@ pub enum Event<'a> {
         value: u64,
     },
     Heap(HeapRecord<'a>),
+    /// A piece of the counts that a build with counters sends as it exits.
+    Profile(&'a [u8]),
     /// For [`Sender::grant`].
     Credit(u32),
     Exit(i32),
@@ -98,6 +100,7 @@ fn parse(kind: u8, payload: &[u8]) -> Option<Event<'_>> {
             payload.strip_prefix(&SHOW).and_then(|text| text.strip_suffix(&HIDE)).map(Event::Stderr)
         }
         kind::HEAP => HeapRecord::parse(payload).map(Event::Heap),
+        kind::PROFILE => Some(Event::Profile(payload)),
         kind::LOG => Some(Event::Log(payload)),
         kind::STATISTIC => payload.split_first_chunk().and_then(|(&value, key)| {
             let key = str::from_utf8(key).ok()?;

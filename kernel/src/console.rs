@@ -65,6 +65,10 @@ pub fn some_stderr<B: Board>(bytes: &[u8]) -> usize {
     exclusively::<B, _>(|| link::stderr_frame(&mut send::<B>, bytes, cores::has_request::<B>))
 }
 
+pub fn some_profile<B: Board>(bytes: &[u8]) -> usize {
+    exclusively::<B, _>(|| link::profile(&mut send::<B>, bytes))
+}
+
 pub fn stderr<B: Board>(bytes: &[u8]) {
     exclusively::<B, _>(|| link::stderr(&mut send::<B>, bytes));
 }

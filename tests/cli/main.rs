@@ -9,6 +9,7 @@ mod junit;
 mod lifetime;
 mod looking;
 mod optimizer;
+mod profiles;
 mod projects;
 mod running;
 mod sandbox;

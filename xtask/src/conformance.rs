@@ -6,6 +6,7 @@ use crate::suite::Tally;
 use crate::tools::{self, has_extension};
 use anyhow::{Context, Result, ensure};
 use ibrik_boards::Description;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -29,6 +30,9 @@ pub struct Options {
     /// Write each `expected` from what the JDK prints
     #[arg(long, requires = "jvm")]
     record: bool,
+    /// Run each case with counters, and then with its own profile
+    #[arg(long, conflicts_with = "jvm")]
+    profile: bool,
     /// Run each case this many times
     #[arg(long, value_name = "N")]
     repeat: Option<usize>,
@@ -85,7 +89,8 @@ pub fn run(options: &Options) -> Result<Tally> {
     let verdicts = tools::in_parallel(&runs, |&(case, board)| {
         let name = case.folder.strip_prefix(ROOT).unwrap_or(&case.folder).display();
         let name = format!("{name} on {} {}", board.unwrap_or("the JVM"), options.flags.join(" "));
-        let verdict = case.check(Command::new(&launcher), board, options);
+        let check = |more: &[&OsStr]| case.check(Command::new(&launcher), board, options, more);
+        let verdict = if options.profile { with_own_profile(check) } else { check(&[]) };
         match &verdict {
             Ok(()) => println!("ok    {}", name.trim_end()),
             Err(error) => {
@@ -97,6 +102,13 @@ pub fn run(options: &Options) -> Result<Tally> {
     let mut tally = Tally::default();
     verdicts.into_iter().for_each(|(name, has_passed)| tally.count(name, has_passed));
     Ok(tally)
+}
+
+fn with_own_profile(check: impl Fn(&[&OsStr]) -> Result<()>) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let file = folder.path().join("profile");
+    check(&["--profile-out".as_ref(), file.as_ref()]).context("with counters")?;
+    check(&["--profile".as_ref(), file.as_ref()]).context("with its profile")
 }
 
 struct Case {
@@ -136,12 +148,18 @@ impl Case {
     }
 
     /// Runs the case on `board`, or on the JVM if there is none.
-    fn check(&self, mut command: Command, board: Option<&str>, options: &Options) -> Result<()> {
+    fn check(
+        &self,
+        mut command: Command,
+        board: Option<&str>,
+        options: &Options,
+        more: &[&OsStr],
+    ) -> Result<()> {
         let flags = read(&self.folder.join("flags"));
         let flags: Vec<&str> = flags.split_whitespace().collect();
         if let Some(board) = board {
             command.args(["run", "--board", board, "--timeout", TIME_LIMIT_SECONDS]);
-            command.args(flags).args(&options.flags);
+            command.args(flags).args(&options.flags).args(more);
         } else {
             command.args(["-Duser.language=en", "-Duser.country=US", "-Duser.timezone=UTC"]);
             let heaps = flags.windows(2).filter(|pair| pair[0] == "--heap");

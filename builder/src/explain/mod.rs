@@ -19,6 +19,7 @@ pub use why::{Reason, Step};
 
 use crate::contents::Contents;
 use crate::layout::Places;
+use crate::profile::{self, Recording};
 use crate::program::Program;
 use crate::reach::Site;
 use ibrik_compiler::backend::output::Symbol;
@@ -35,6 +36,12 @@ pub struct Explanation {
 }
 
 impl Explanation {
+    /// What a build with counters sent as it exited, and whether it had room for every count.
+    /// `None` if that is malformed.
+    pub fn profile(&self, counts: &[u8]) -> Option<(Recording, bool)> {
+        profile::capture(&self.program, &self.places, counts)
+    }
+
     /// For the method whose code begins at `start`: each address at which the source position
     /// changes, with the frames there, innermost first.
     pub fn positions(&self, start: Address) -> Vec<(Address, Vec<String>)> {

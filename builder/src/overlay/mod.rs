@@ -8,6 +8,7 @@
 
 mod fence;
 mod merge;
+mod messages;
 mod patch;
 mod rename;
 #[cfg(test)]
@@ -101,6 +102,7 @@ impl Overlay {
     /// Patches and fences a class of the JDK. After an error, the class is only partly patched.
     pub fn apply(&self, class: &mut ClassFile) -> Result<()> {
         let patches = self.patches.get(&class.name).map_or(&[][..], Vec::as_slice);
+        messages::simplify(class);
         merge::merge(patches, class)?;
         if self.is_fenced(&class.name) {
             fence::close(class, |method| patches.iter().any(|patch| patch.provides(method)));

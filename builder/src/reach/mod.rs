@@ -153,6 +153,7 @@ pub fn analyze(
     universe: &mut Universe,
     snapshot: &mut Snapshot,
     known: &WellKnown,
+    has_counters: bool,
     progress: &dyn Fn(Progress),
 ) -> Reach {
     let mut analysis = Analysis {
@@ -171,7 +172,7 @@ pub fn analyze(
         by_name: by_name::ByName::default(),
         methods_reached: 0,
     };
-    analysis.add_roots();
+    analysis.add_roots(has_counters);
     let mut reported = 0;
     while analysis.step() {
         if analysis.methods_reached >= reported + 100 {
@@ -183,7 +184,7 @@ pub fn analyze(
 }
 
 impl Analysis<'_> {
-    fn add_roots(&mut self) {
+    fn add_roots(&mut self, has_counters: bool) {
         let known = self.known;
         // `Object` stands for the arrays among receivers.
         self.instantiate(Universe::OBJECT, Why::Runtime);
@@ -194,7 +195,11 @@ impl Analysis<'_> {
             self.write_unknown(field);
         }
         self.read_field(known.spare_out_of_memory_error, Why::Runtime);
-        let helpers = Helper::ALL.into_iter().filter(|&helper| helper != Helper::NewMultiArray);
+        let helpers = Helper::ALL.into_iter().filter(|helper| match helper {
+            Helper::NewMultiArray => false,
+            Helper::CountCall | Helper::CountClass => has_counters,
+            _ => true,
+        });
         for method in known.hooks.into_iter().chain(helpers.map(|helper| known.helper(helper))) {
             self.call_from_runtime(method);
         }

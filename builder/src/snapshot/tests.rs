@@ -260,7 +260,7 @@ fn the_overlay_knows_the_layout_of_the_image() {
     expected.extend(offsets!("CLASS", ClassRecord: size traits depth component mirror init name));
     expected.extend(offsets!("CLASS", ClassRecord: interface_mask interfaces interface_id));
     expected.extend(offsets!("INIT", InitRecord: state));
-    expected.extend(offsets!("THREAD", ThreadRecord: lock_word java_thread));
+    expected.extend(offsets!("THREAD", ThreadRecord: lock_word java_thread profile_site));
     expected.extend(offsets!("POSITION", Position: method line caller));
     expected.extend(offsets!("METHOD", MethodRecord: class_name name file traits));
     expected.extend(offsets!("SPAN", Span: start bytes));

@@ -3,7 +3,7 @@
 use crate::options::{Build, Emulation};
 use crate::program::{self, Program};
 use crate::{output, statistics};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 pub fn perform(Build { output, format, options }: &Build) -> Result<()> {
     let Some(path) = output else {
@@ -12,6 +12,10 @@ pub fn perform(Build { output, format, options }: &Build) -> Result<()> {
              help: put it before the program; all that follows the program is the program's"
         );
     };
+    ensure!(
+        options.profile_out.is_none(),
+        "--profile-out needs a run\n  help: give it to `ibrik run`, and the file to `--profile` here"
+    );
     if options.emulation != Emulation::default() {
         output::say(
             "warning: --count, --timeout, --heap-dump, --sample and --qemu-arg apply only to `ibrik run`",

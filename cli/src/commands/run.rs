@@ -6,7 +6,7 @@ use crate::options::{Emulation, Options};
 use crate::output::{self, OutputFile};
 use crate::program::{self, Program};
 use crate::sampler::Sampler;
-use crate::statistics;
+use crate::{profile, statistics};
 use anyhow::Result;
 use ibrik_image::launch::LaunchFlags;
 use std::process::ExitCode;
@@ -18,7 +18,7 @@ const TIMED_OUT: u8 = 124;
 const OUTPUT_CLOSED: u8 = 141;
 
 pub fn perform(options: &Options) -> Result<ExitCode> {
-    let program = Program::open(&options.program)?;
+    let mut program = Program::open(&options.program)?;
     let stats_file = options.stats.as_deref().map(|path| program.output_file(path)).transpose()?;
     let Emulation { heap_dump, sample, timeout, .. } = &options.emulation;
     let dump = heap_dump.as_deref().map(|path| program.output_file(path)).transpose()?;
@@ -27,7 +27,13 @@ pub fn perform(options: &Options) -> Result<ExitCode> {
     let emulation = sampler.as_ref().map(|sampler| sampler.added_to(&options.emulation));
     let board = program.board;
     let target = Target::choose(board, emulation.as_ref().unwrap_or(&options.emulation))?;
-    let (mut firmware, explanation) = match dump.is_some() || sampler.is_some() {
+    let profile_file = options.profile_out.as_deref().map(|path| program.output_file(path));
+    let profile_file = profile_file.transpose()?;
+    if profile_file.is_some() {
+        program.add_counters()?;
+    }
+    let is_explained = dump.is_some() || sampler.is_some() || profile_file.is_some();
+    let (mut firmware, explanation) = match is_explained {
         true => program.explain().map(|(firmware, build)| (firmware, Some(Arc::new(build))))?,
         false => (program.load()?.0, None),
     };
@@ -44,12 +50,14 @@ pub fn perform(options: &Options) -> Result<ExitCode> {
         connection.wait(*timeout)
     };
     let title = options.program.name.to_string_lossy();
-    let ending = match sampler.zip(explanation) {
+    let ending = match sampler.zip(explanation.clone()) {
         Some((sampler, explanation)) => sampler.watch((&firmware, &explanation), &title, run)?,
         None => run()?,
     };
+    let mut counts = Vec::new();
     let status = match ending {
-        Ending::Exited { status, statistics: of_run } => {
+        Ending::Exited { status, statistics: of_run, profile } => {
+            counts = profile;
             let mut figures = statistics::of_firmware(&firmware);
             figures.extend(of_run);
             let write = |file: &OutputFile| file.write(statistics::to_json(&figures).as_bytes());
@@ -65,5 +73,8 @@ pub fn perform(options: &Options) -> Result<ExitCode> {
         }
         Ending::OutputClosed => OUTPUT_CLOSED,
     };
+    if let Some((file, explanation)) = profile_file.zip(explanation) {
+        profile::write(&file, &explanation, &counts)?;
+    }
     Ok(status.into())
 }

@@ -62,13 +62,14 @@ fn reword(option: Arg) -> Arg {
 
 pub fn perform(mut test: Test) -> Result<ExitCode> {
     test.options.program.enable_assertions = true;
-    let Options { program: options, launch, emulation, stats, .. } = &test.options;
+    let Options { program: options, launch, emulation, stats, profile_out, .. } = &test.options;
     ensure!(
         stats.is_none()
+            && profile_out.is_none()
             && emulation.heap_dump.is_none()
             && emulation.sample.is_none()
             && !options.jar,
-        "`ibrik test` takes none of -jar, --stats, --sample and --heap-dump\n  \
+        "`ibrik test` takes none of -jar, --stats, --sample, --profile-out and --heap-dump\n  \
          help: give jars to -cp, and the others to `ibrik run`"
     );
     let boards = chosen_boards(options.board.as_deref())?;

@@ -47,6 +47,7 @@ pub fn serve(
         firmware_folder: firmware.folder,
         listeners,
         statistics: Statistics::new(),
+        profile: Vec::new(),
         status: None,
     };
     match link.listen(&mut line) {
@@ -57,7 +58,8 @@ pub fn serve(
         }
         Err(error) => Err(error),
         Ok(()) => {
-            Ok(link.status.map(|status| Ending::Exited { status, statistics: link.statistics }))
+            let Link { status, statistics, profile, .. } = link;
+            Ok(status.map(|status| Ending::Exited { status, statistics, profile }))
         }
     }
 }
@@ -70,6 +72,7 @@ struct Link<'a> {
     firmware_folder: Option<Scratch>,
     listeners: Listeners,
     statistics: Statistics,
+    profile: Vec<u8>,
     status: Option<i32>,
 }
 
@@ -126,6 +129,7 @@ impl Link<'_> {
             // Nobody listens once input has ended.
             Event::Credit(limit) => drop(self.listeners.credit.send(limit)),
             Event::Heap(record) => self.sink.heap(record)?,
+            Event::Profile(bytes) => self.profile.extend_from_slice(bytes),
             Event::Exit(status) => self.status = Some(status),
             Event::Confirmed | Event::LoaderAnswer(_) => {}
             Event::Damaged | Event::InputDamaged => {

@@ -35,6 +35,8 @@ pub enum Ending {
     Exited {
         status: i32,
         statistics: Statistics,
+        /// Empty unless the firmware has counters.
+        profile: Vec<u8>,
     },
     TimedOut(Duration),
     /// Nobody reads the sink any more.

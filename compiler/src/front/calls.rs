@@ -14,10 +14,17 @@ impl Translator<'_> {
         let callee = self.view.method(call.method);
         let args = self.pop_many(callee.parameters.len())?;
         self.initialize(call.initialize);
+        self.note_call();
         let result = if let Some(selector) = call.selector {
+            self.note_class(args[0]);
             let op = Op::Java(JavaOp::Invoke(selector, call.interface));
             let value = self.b.emit(op, &args, callee.result.map(|result| result.kind.into()));
             callee.result.map(|_| value)
+        } else if callee.traits.contains(MethodTraits::BOXES) {
+            let boxed =
+                self.b.emit(Op::Java(JavaOp::Box(call.method)), &args, Some(Type::Reference));
+            self.b.f[boxed].fact = Fact::exactly(callee.class);
+            Some(boxed)
         } else {
             if !callee.traits.contains(MethodTraits::STATIC) {
                 self.b.effect(Op::NullCheck, &args[..1]);

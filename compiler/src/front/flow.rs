@@ -59,8 +59,10 @@ impl Translator<'_> {
             // Negated, so that the blocks start out in the order of the source.
             let [onwards, taken] = self.b.branch(condition.negated(false), operands);
             self.b.block = taken;
+            self.note_edge(target);
             self.goto(target)?;
             self.b.block = onwards;
+            self.note_edge(next);
         }
         Ok(Flow::Continues)
     }
@@ -109,6 +111,7 @@ impl Translator<'_> {
         self.b.end(Terminator::Switch { key, cases, targets: targets.clone() });
         pcs.into_iter().zip(targets).try_for_each(|(pc, block)| {
             self.b.block = block;
+            self.note_edge(pc);
             self.goto(pc)
         })
     }

@@ -5,6 +5,7 @@
 //! matters here. Nothing is optimized, except that what the view calls dead is never looked at.
 
 mod calls;
+mod counters;
 mod debugging;
 mod flow;
 mod intrinsics;
@@ -12,7 +13,7 @@ mod objects;
 mod stack;
 
 use crate::ir::*;
-use crate::view::{Helper, MethodInfo, MethodTraits, View};
+use crate::view::{Helper, MethodInfo, MethodTraits, Profile, View};
 use crate::{CompileError, backend::output::Position};
 use alloc::vec::Vec;
 use ibrik_classfile::{BinaryOp, Code, Instruction};
@@ -48,10 +49,23 @@ struct Translator<'a> {
     dispatchers: Map<Vec<usize>, Block>,
     /// What a synchronized method has locked, and the handler that unlocks it.
     monitor: Option<(Value, Block)>,
+    counters: Option<counters::Counters>,
+    profile: Option<Profile>,
 }
 
-pub fn translate(view: &dyn View, isa: Isa, method: MethodId) -> Result<Function> {
+/// `callers` chooses the part of the profile to follow, if there is one.
+pub fn translate(
+    view: &dyn View,
+    isa: Isa,
+    method: MethodId,
+    callers: Option<&[(MethodId, u32)]>,
+) -> Result<Function> {
     let mut f = Function::new(method);
+    let profile = callers.and_then(|callers| view.profile(callers, method));
+    f.context = callers.zip(profile.as_ref()).map(|(callers, profile)| Context {
+        callers: callers.into(),
+        heat: profile.calls as f32 / profile.hot_count as f32,
+    });
     let info = view.method(method);
     for (index, &declared) in info.parameters.iter().enumerate() {
         let param = f.add_param(Function::ENTRY, declared.kind.into());
@@ -78,6 +92,8 @@ pub fn translate(view: &dyn View, isa: Isa, method: MethodId) -> Result<Function
         pending: Vec::new(),
         dispatchers: Map::default(),
         monitor: None,
+        counters: None,
+        profile,
     };
     translator.body()?;
     let locals = translator.locals;
@@ -102,6 +118,7 @@ impl Translator<'_> {
         if self.info.code.is_none() {
             return Err(self.malformed("the method has no code"));
         }
+        self.start_counting();
         let mut slot = 0;
         for (&param, declared) in params.iter().zip(self.info.parameters) {
             self.store_local(slot, param);

@@ -160,11 +160,13 @@ impl Translator<'_> {
             }
             Instruction::CheckCast(_) => {
                 let object = self.pop()?;
+                self.note_class(object);
                 self.b.effect(Op::Java(JavaOp::CheckCast(class)), &[object]);
                 object
             }
             Instruction::InstanceOf(_) => {
                 let object = self.pop()?;
+                self.note_class(object);
                 self.b.emit(Op::Java(JavaOp::InstanceOf(class)), &[object], Some(Type::Int))
             }
             Instruction::NewMultiArray(_, dimensions) => self.new_multi_array(class, dimensions)?,

@@ -142,4 +142,12 @@ impl<'f> Builder<'f> {
         self.f[taken].terminator = Terminator::Jump(target, Args::from_slice(args));
         self.block = next;
     }
+
+    /// Likewise, where the profile tells how often it holds.
+    pub fn jump_with_odds(&mut self, test: Condition, operands: [Value; 2], to: Block, odds: f32) {
+        let [taken, next] = self.branch(test, operands);
+        self.f[taken].terminator = Terminator::Jump(to, Args::new());
+        (self.f[taken].odds, self.f[next].odds) = (Some(odds), Some(1.0 - odds));
+        self.block = next;
+    }
 }

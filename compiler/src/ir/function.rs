@@ -98,11 +98,22 @@ pub struct BlockData {
     pub params: Vec<Value>,
     pub instructions: Vec<Value>,
     pub terminator: Terminator,
-    /// Runs only on the way to an exception, or on a slow path.
+    /// If a branch or a switch leads here: the share of its runs that did so in the profile.
+    pub odds: Option<f32>,
+    /// Runs only on the way to an exception, on a slow path, or where the profile never came.
     pub is_cold: bool,
     /// An estimate of how often it runs for each call. This and the depth are set with the layout.
     pub frequency: f32,
     pub loop_depth: u32,
+}
+
+/// The part of the profile that a function is compiled for.
+#[derive(Clone, Debug)]
+pub struct Context {
+    /// The calls that lead to it, the outermost first.
+    pub callers: Vec<(MethodId, u32)>,
+    /// How often it was called, in units of the count that makes code hot.
+    pub heat: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -117,6 +128,7 @@ pub struct Function {
     pub positions: Vec<Position>,
     pub calls: CallCounts,
     pub vector_loops: Vec<VectorLoop>,
+    pub context: Option<Context>,
     floating: Map<Op, Value>,
 }
 
@@ -133,6 +145,7 @@ impl Function {
             positions: alloc::vec![Position { method, pc: 0, caller: None }],
             calls: CallCounts::default(),
             vector_loops: Vec::new(),
+            context: None,
             floating: Map::default(),
         }
     }
@@ -202,6 +215,12 @@ impl Function {
             let instructions = self[block].instructions.iter().enumerate();
             instructions.map(move |(index, &value)| (block, index, value))
         })
+    }
+
+    /// The frames that a position stands for, the innermost first.
+    pub fn frames(&self, position: PositionId) -> impl Iterator<Item = &Position> {
+        let caller = |frame: &&Position| frame.caller.map(|index| &self.positions[index as usize]);
+        core::iter::successors(Some(&self.positions[position.index()]), caller)
     }
 
     /// How often each value is an argument.

@@ -37,6 +37,7 @@ mod frequency;
 mod function;
 mod loops;
 mod op;
+mod parse;
 mod print;
 mod ssa;
 pub mod vector;
@@ -51,7 +52,9 @@ pub use ssa::{Replacements, Variable, Variables};
 pub use verify::verify;
 
 pub use condition::Condition;
-pub use function::{Args, Block, BlockData, Function, Node, PositionId, Terminator, Value};
+pub use function::{
+    Args, Block, BlockData, Context, Function, Node, PositionId, Terminator, Value,
+};
 pub use op::{Access, Alias, Binary, Callee, Const, DebugOp, JavaOp, Op, Type, Unary};
 
 pub use crate::backend::output::Symbol;

@@ -289,6 +289,8 @@ pub enum JavaOp {
     /// `(receiver, arguments...)`: a call that is not bound yet. It tests the receiver for null,
     /// and for the interface.
     Invoke(SelectorId, Option<ClassId>),
+    /// `(number)`: a call of this `valueOf`, which need not be made if only the number is wanted.
+    Box(MethodId),
     /// Does nothing, but makes the path that it is on cold.
     Seldom,
 }

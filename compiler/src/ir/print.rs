@@ -1,4 +1,4 @@
-//! The IR as text. Constants are written where they are used.
+//! The IR as text, which [`super::parse`] reads back. Constants are written where they are used.
 
 use super::{Access, Alias, Block, Const, Function, MemoryOrder, Op, Terminator, Value};
 use alloc::format;
@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Debug, Display, Formatter};
 
 /// `NullCheck` as `null_check`.
-fn snake(item: impl Debug) -> String {
+pub(super) fn snake(item: impl Debug) -> String {
     let mut text = String::new();
     for letter in format!("{item:?}").chars() {
         if letter.is_ascii_uppercase() && text.ends_with(|last: char| last.is_ascii_lowercase()) {
@@ -46,6 +46,9 @@ impl Display for Access {
         if self.order != MemoryOrder::Plain {
             write!(f, " {}", snake(self.order))?;
         }
+        if self.is_unaligned {
+            f.write_str(" unaligned")?;
+        }
         f.write_str(if self.checks_null { " checks_null]" } else { "]" })
     }
 }
@@ -81,6 +84,9 @@ impl Function {
         let typed = |&value: &Value| format!("{value:?}: {}", snake(self.ty(value)));
         let params = data.params.iter().map(typed).collect::<Vec<_>>().join(", ");
         write!(f, "{block:?}({params}):")?;
+        if let Some(odds) = data.odds {
+            write!(f, " odds {odds:?}")?;
+        }
         if data.loop_depth > 0 {
             write!(f, " depth {}", data.loop_depth)?;
         }

@@ -1,6 +1,7 @@
 //! Replaces each [`JavaOp`] with loads, tests and calls. Only `Seldom` is left for the end.
 
 use crate::ir::*;
+use crate::profile::classes_at;
 use crate::view::{Helper, SelectorId, TableSlot, View};
 use crate::{CompileError, Dispatch};
 use alloc::format;
@@ -31,6 +32,10 @@ pub fn expand(f: &mut Function, view: &dyn View, dispatch: Dispatch) -> Result<b
     let sites: Vec<_> = f.sites().filter(is_wanted).collect();
     let mut changed = false;
     for (block, index, value) in sites.into_iter().rev() {
+        // A cache that has met two classes only adds a step on the way to the table.
+        let is_call = matches!(f[value].op, Op::Java(JavaOp::Invoke(..)));
+        let is_megamorphic = is_call && classes_at(f, view, f[value].position).len() > 1;
+        let dispatch = if is_megamorphic { Dispatch::Tables } else { dispatch };
         if let Op::Java(JavaOp::Invoke(selector, interface)) = f[value].op
             && let Some(callee) = self_checking_callee(view, dispatch, selector, interface)
         {
@@ -105,6 +110,7 @@ impl Expander<'_> {
                 let call = self.call_through_vtable(selector, interface, args, ty, dispatch)?;
                 ty.map(|_| call)
             }
+            JavaOp::Box(method) => self.b.call(self.view, method, args),
             JavaOp::Seldom => None,
         };
         self.b.jump(next, result.as_slice());

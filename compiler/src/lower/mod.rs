@@ -6,11 +6,13 @@
 mod barriers;
 mod checks;
 mod dead_stores;
+mod division;
 mod expand;
 mod layout;
 mod peephole;
 mod publication;
 
+pub use division::multiply_by_reciprocals;
 pub use expand::expand;
 
 use crate::ir::*;

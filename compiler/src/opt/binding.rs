@@ -5,6 +5,7 @@ use super::inline::{Appetite, Inliner};
 use super::simplify::Findings;
 use crate::CompileError;
 use crate::ir::*;
+use crate::profile::classes_at;
 use crate::view::{SelectorId, View};
 use alloc::vec::Vec;
 use ibrik_runtime_core::{ClassId, MethodId};
@@ -37,7 +38,7 @@ pub fn bind_calls(
         let receiver = findings.arguments.get(&call).map_or(Fact::OBJECT, |facts| facts[0]);
         let Some(targets) = targets(inliner.view, selector, receiver) else { continue };
         let may_test = appetite == Appetite::Full && inliner.heat.reaches(&f[block]);
-        if targets.len() <= 1 || may_test && are_worth_testing(&targets, inliner)? {
+        if targets.len() <= 1 || may_test && are_worth_testing(f, call, &targets, inliner)? {
             bind(f, inliner.view, (block, index), interface, &targets, findings);
             changed = true;
         }
@@ -74,9 +75,19 @@ fn targets(view: &dyn View, selector: SelectorId, receiver: Fact) -> Option<Smal
     Some(targets)
 }
 
-fn are_worth_testing(targets: &[Target], inliner: &mut Inliner) -> Result<bool, CompileError> {
+fn are_worth_testing(
+    f: &Function,
+    call: Value,
+    targets: &[Target],
+    inliner: &mut Inliner,
+) -> Result<bool, CompileError> {
+    // Where the profile has met only one of the two, it makes the better test.
+    if classes_at(f, inliner.view, f[call].position).len() == 1 {
+        return Ok(false);
+    }
     for target in targets {
-        if inliner.body(target.method, SMALL_TARGET)?.is_none_or(|body| body.size > SMALL_TARGET) {
+        let body = inliner.body(f, call, target.method, SMALL_TARGET)?;
+        if body.is_none_or(|body| body.size > SMALL_TARGET) {
             return Ok(false);
         }
     }

@@ -97,6 +97,7 @@ pub fn with_exit_stubs(f: &mut Function, region: &[Block]) -> Vec<Block> {
             if !region.contains(&exit) {
                 let stub = f.add_block();
                 f[stub].terminator = Terminator::Jump(exit, Args::new());
+                f[stub].odds = f[exit].odds.take();
                 if pad == Some(exit) {
                     let caught = f[exit].instructions.remove(0);
                     f[stub].instructions.push(caught);

@@ -6,32 +6,46 @@
 
 use super::binding::bind_calls;
 use super::simplify::{Findings, simplify};
+use super::speculate::speculate;
 use super::{Heat, clean_up, estimate, tidy_translation};
 use crate::backend::output::Position;
 use crate::front::translate;
 use crate::ir::*;
+use crate::profile::chain;
 use crate::view::{MethodInfo, MethodTraits, View};
 use crate::{CompileError, Options};
 use alloc::rc::Rc;
 use alloc::vec;
 use alloc::vec::Vec;
-use ibrik_runtime_core::{Map, MethodId};
+use ibrik_runtime_core::{Map, MethodId, Set};
 
 /// A body of this size costs no more than its call.
 const TRIVIAL: u32 = 7;
 /// The largest method that is inlined into itself.
 const RECURSIVE: u32 = 56;
-/// How much a method may grow by bodies that are not trivial.
-const HOT_BUDGET: u32 = 1600;
-const COOL_BUDGET: u32 = 120;
-/// The last of a hot budget is kept for small bodies, which later rounds find inside large ones.
-const RESERVE: u32 = 300;
+/// How much a method may grow by bodies that are not trivial. Small ones have a budget of their own,
+/// since later rounds find them inside the large.
+const PROFILED_BUDGET: Budget = Budget { large: 2400, small: 1500 };
+const APPLICATION_BUDGET: Budget = Budget { large: 1500, small: 1500 };
+/// Much of the library that is guessed to be hot is not.
+const PLATFORM_BUDGET: Budget = Budget { large: 500, small: 400 };
+const COOL_BUDGET: Budget = Budget { large: 60, small: 50 };
 const SMALL: u32 = 24;
 /// No body is smaller than its bytecode divided by this, often enough to skip looking.
 const BYTES_PER_INSTRUCTION: u32 = 5;
 /// How deep inlined frames nest, and how deep bodies are prepared for one another.
 const MAX_DEPTH: usize = 16;
-const MAX_PREPARING: u32 = 4;
+const MAX_PROFILED_DEPTH: usize = 32;
+const MAX_PREPARING: usize = 4;
+/// A call is lost in the work of a callee that makes this many calls and branches each time.
+const LONG_RUNNING: u64 = 60;
+/// The largest body that is copied so as to be compiled for what it does here alone.
+const SPECIALIZED: u32 = 250;
+
+struct Budget {
+    large: u32,
+    small: u32,
+}
 
 /// A callee, ready to be copied.
 pub struct Body {
@@ -43,11 +57,13 @@ pub struct Body {
 pub struct Inliner<'a> {
     pub view: &'a dyn View,
     options: &'a Options,
-    /// `None` while the body is being prepared.
-    bodies: Map<MethodId, Option<Rc<Body>>>,
-    preparing: u32,
+    /// By method, and by the calls that choose its part of the profile.
+    bodies: Map<(MethodId, Option<Vec<(MethodId, u32)>>), Rc<Body>>,
+    preparing: Vec<MethodId>,
+    /// The instructions whose profile has been acted on.
+    pub speculated: Set<PositionId>,
     pub heat: Heat,
-    budget: u32,
+    budget: Budget,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,9 +85,25 @@ struct Candidate {
 }
 
 impl<'a> Inliner<'a> {
-    pub fn new(view: &'a dyn View, options: &'a Options, heat: Heat) -> Inliner<'a> {
-        let budget = if heat == Heat::Cool { COOL_BUDGET } else { HOT_BUDGET };
-        Inliner { view, options, bodies: Map::default(), preparing: 0, heat, budget }
+    pub fn new(
+        view: &'a dyn View,
+        options: &'a Options,
+        traits: MethodTraits,
+        heat: Heat,
+    ) -> Inliner<'a> {
+        let budget = match heat {
+            Heat::Frugal | Heat::Cool => COOL_BUDGET,
+            Heat::Hot if traits.contains(MethodTraits::PLATFORM) => PLATFORM_BUDGET,
+            Heat::InLoops | Heat::Hot => APPLICATION_BUDGET,
+            Heat::Profiled => PROFILED_BUDGET,
+        };
+        let (bodies, preparing, speculated) = Default::default();
+        Inliner { view, options, bodies, preparing, speculated, heat, budget }
+    }
+
+    /// Makes room for this many more small bodies.
+    pub fn allow(&mut self, bodies: u32) {
+        self.budget.small += bodies * SMALL;
     }
 
     /// Returns whether anything changed. Then the function needs a clean-up.
@@ -82,13 +114,19 @@ impl<'a> Inliner<'a> {
         appetite: Appetite,
     ) -> Result<bool, CompileError> {
         let is_call = |op| matches!(op, Op::Call(Callee::Method(_)) | Op::Java(JavaOp::Invoke(..)));
-        if !f.sites().any(|(.., value)| is_call(f[value].op)) {
+        let speculates = appetite == Appetite::Full && self.heat == Heat::Profiled;
+        if !speculates && !f.sites().any(|(.., value)| is_call(f[value].op)) {
             return Ok(false);
         }
         estimate(f, self.view);
-        let has_bound = appetite != Appetite::Required && bind_calls(f, self, findings, appetite)?;
+        let mut has_bound =
+            appetite != Appetite::Required && bind_calls(f, self, findings, appetite)?;
         if has_bound {
             estimate(f, self.view);
+        }
+        if speculates && speculate(f, self, findings)? {
+            estimate(f, self.view);
+            has_bound = true;
         }
         let mut candidates = Vec::new();
         for (block, index, call) in f.sites() {
@@ -107,12 +145,11 @@ impl<'a> Inliner<'a> {
             candidates.iter_mut().filter(|c| !c.is_chosen).collect();
         by_worth.sort_by(|a, b| b.worth.total_cmp(&a.worth));
         for candidate in by_worth {
-            let reserve =
-                if candidate.body.size > SMALL && self.heat != Heat::Cool { RESERVE } else { 0 };
-            if let Some(rest) =
-                self.budget.checked_sub(candidate.body.size).filter(|&rest| rest >= reserve)
-            {
-                (self.budget, candidate.is_chosen) = (rest, true);
+            let Budget { large, small } = &mut self.budget;
+            let size = candidate.body.size;
+            let budget = if size <= SMALL && size <= *small { small } else { large };
+            if let Some(rest) = budget.checked_sub(size) {
+                (*budget, candidate.is_chosen) = (rest, true);
             }
         }
         candidates.retain(|candidate| candidate.is_chosen);
@@ -131,23 +168,24 @@ impl<'a> Inliner<'a> {
         appetite: Appetite,
     ) -> Result<Option<Candidate>, CompileError> {
         let info = self.view.method(callee);
-        let frames = || frames(f, f[call].position);
+        let frames = || f.frames(f[call].position);
         // A method goes into itself once: that halves its calls, and spares those that end the recursion.
         let recursions = frames().filter(|frame| frame.method == callee).count();
-        let may_recur = appetite == Appetite::Full && self.heat == Heat::Hot;
+        let may_recur = appetite == Appetite::Full && self.heat >= Heat::Hot;
+        let max_depth = if self.heat == Heat::Profiled { MAX_PROFILED_DEPTH } else { MAX_DEPTH };
         if recursions > may_recur.into() || info.parameters.len() != f[call].args.len() {
             return Ok(None);
         }
         let is_required = info.traits.contains(MethodTraits::ALWAYS_INLINE);
         let limit = match appetite {
             _ if is_required => u32::MAX,
-            _ if f[block].is_cold || frames().count() >= MAX_DEPTH => return Ok(None),
+            _ if f[block].is_cold || frames().count() >= max_depth => return Ok(None),
             Appetite::Required => return Ok(None),
             Appetite::Trivial => TRIVIAL,
             Appetite::Full if recursions > 0 => RECURSIVE,
-            Appetite::Full => self.limit(f, &f[block], call, &info, facts),
+            Appetite::Full => self.limit(f, &f[block], (call, callee), &info, facts),
         };
-        let Some(body) = self.body(callee, limit)? else { return Ok(None) };
+        let Some(body) = self.body(f, call, callee, limit)? else { return Ok(None) };
         // A loop dwarfs the cost of the call, so its body gains less from being here.
         let size = if body.has_loop && !is_required { body.size * 3 / 2 } else { body.size };
         let worth = f[block].frequency / size.max(1) as f32;
@@ -160,19 +198,26 @@ impl<'a> Inliner<'a> {
         &self,
         f: &Function,
         block: &BlockData,
-        call: Value,
+        (call, callee): (Value, MethodId),
         info: &MethodInfo,
         facts: &[Fact],
     ) -> u32 {
+        // If this is the only call, the method itself is left out of the image.
+        let is_only_call =
+            info.callers == 1 && f.positions[f[call].position.index()].caller.is_none();
+        if self.heat == Heat::Frugal {
+            return if is_only_call { COOL_BUDGET.large } else { 3 + f[call].args.len() as u32 };
+        }
         let is_hot = self.heat.reaches(block);
-        let base = match (is_hot, block.frequency) {
+        let profiled = self.profiled_limit(f, block, call, callee);
+        let base = profiled.unwrap_or(match (is_hot, block.frequency) {
             (true, 2.5..) => 90,
             (true, 0.2..) => 45,
             (true, 0.03..) => 20,
             (false, 2.5..) => 20,
             (false, 0.4..) => 10,
             _ => TRIVIAL,
-        };
+        });
         // Arguments that are constant, new or of an unexpectedly exact class let the body shrink.
         let is_telling = |((&arg, fact), declared): ((&Value, &Fact), &crate::view::ValueType)| {
             let declared = || Fact::declared(self.view, *declared);
@@ -181,16 +226,45 @@ impl<'a> Inliner<'a> {
         let telling =
             f[call].args.iter().zip(facts).zip(info.parameters).filter(|&a| is_telling(a)).count();
         let limit = base + base * telling.min(3) as u32 / 2;
-        // If this is the only call, the method itself is left out of the image.
-        let is_only_call =
-            info.callers == 1 && f.positions[f[call].position.index()].caller.is_none();
-        if is_only_call && is_hot { 3 * limit } else { limit }
+        if is_only_call && is_hot && profiled.is_none() { 3 * limit } else { limit }
+    }
+
+    fn profiled_limit(
+        &self,
+        f: &Function,
+        block: &BlockData,
+        call: Value,
+        callee: MethodId,
+    ) -> Option<u32> {
+        let heat =
+            block.frequency * f.context.as_ref().filter(|_| self.heat == Heat::Profiled)?.heat;
+        let profile = self.view.profile(&chain(f, f[call].position)?, callee).unwrap_or_default();
+        let is_long = profile.work / LONG_RUNNING > profile.calls;
+        // Compiled on its own, it would have to serve callers that it does other things for.
+        let is_shared = profile.work < profile.work_everywhere / 10 * 9;
+        Some(match heat {
+            _ if is_long && is_shared && profile.work / 500 > profile.hot_count => SPECIALIZED,
+            _ if block.frequency < 0.01 => TRIVIAL,
+            1.0.. if is_long || block.frequency < 0.1 => 40,
+            16.0.. => 160,
+            1.0.. => 70,
+            0.1.. => 20,
+            _ => TRIVIAL,
+        })
     }
 
     /// The body of a method, unless it is not to be inlined or is plainly larger than `limit`.
-    pub fn body(&mut self, method: MethodId, limit: u32) -> Result<Option<Rc<Body>>, CompileError> {
-        if let Some(body) = self.bodies.get(&method) {
-            return Ok(body.clone());
+    pub fn body(
+        &mut self,
+        f: &Function,
+        call: Value,
+        method: MethodId,
+        limit: u32,
+    ) -> Result<Option<Rc<Body>>, CompileError> {
+        let callers = (self.heat == Heat::Profiled).then(|| chain(f, f[call].position)).flatten();
+        let key = (method, callers);
+        if self.bodies.contains_key(&key) || self.preparing.contains(&method) {
+            return Ok(self.bodies.get(&key).cloned());
         }
         let info = self.view.method(method);
         let is_required = info.traits.contains(MethodTraits::ALWAYS_INLINE);
@@ -200,32 +274,25 @@ impl<'a> Inliner<'a> {
         if !is_required
             && (info.traits.intersects(unwanted)
                 || code.bytes.len() as u32 / BYTES_PER_INSTRUCTION > limit
-                || self.preparing >= MAX_PREPARING)
+                || self.preparing.len() >= MAX_PREPARING)
         {
             return Ok(None);
         }
-        self.bodies.insert(method, None);
-        let mut function = translate(self.view, self.options.isa, method)?;
+        let mut function = translate(self.view, self.options.isa, method, key.1.as_deref())?;
         tidy_translation(&mut function);
-        self.preparing += 1;
+        self.preparing.push(method);
         let mut findings = simplify(&mut function, self.view);
         if self.round(&mut function, &mut findings, Appetite::Trivial)? || findings.is_unsettled {
             clean_up(&mut function);
             simplify(&mut function, self.view);
         }
-        self.preparing -= 1;
+        self.preparing.pop();
         let has_loop = !estimate(&mut function, self.view).1.all.is_empty();
         let body =
             Rc::new(Body { size: size_of_blocks(&function, &function.layout), function, has_loop });
-        self.bodies.insert(method, Some(body.clone()));
+        self.bodies.insert(key, body.clone());
         Ok(Some(body))
     }
-}
-
-/// The frames that a position stands for, the innermost first.
-fn frames(f: &Function, position: PositionId) -> impl Iterator<Item = &Position> {
-    let caller = |frame: &&Position| frame.caller.map(|index| &f.positions[index as usize]);
-    core::iter::successors(Some(&f.positions[position.index()]), caller)
 }
 
 /// Roughly how many machine instructions the blocks take. Cold code counts a quarter.
@@ -235,7 +302,7 @@ pub fn size_of_blocks(f: &Function, blocks: &[Block]) -> u32 {
         Op::BoundsCheck | Op::Select(_) => 2,
         Op::Call(_) | Op::Java(JavaOp::Invoke(..)) => 2 + f[value].args.len() as u32 / 2,
         Op::Java(JavaOp::MonitorEnter | JavaOp::MonitorExit) => 8,
-        op if op.is_allocation() => 7,
+        Op::NewObject { .. } | Op::NewArray { .. } | Op::Java(JavaOp::Box(_)) => 7,
         Op::Java(_) => 4,
         _ => 1,
     };
@@ -269,7 +336,8 @@ fn splice(f: &mut Function, block: Block, index: usize, body: &Function) {
 
     let mut blocks = vec![block; body.blocks.len()];
     for original in &body.layout[1..] {
-        blocks[original.index()] = b.f.add_block();
+        let copy = b.f.add_block();
+        (blocks[original.index()], b.f[copy].odds) = (copy, body[*original].odds);
     }
     // In reverse postorder every definition comes before its uses.
     let mut copy = |f: &mut Function, value: Value| {

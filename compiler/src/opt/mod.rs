@@ -5,49 +5,68 @@
 
 mod binding;
 mod cleanup;
+mod detour;
 mod duplicate;
 mod escape;
 mod inline;
+mod locks;
 mod loops;
 mod select;
 mod simplify;
 mod sink;
+mod speculate;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use cleanup::clean_up;
 
 use crate::ir::{BlockData, Cfg, Function, Loops, estimate_frequencies, verify};
 use crate::vector::vectorize;
 use crate::view::{MethodTraits, View};
-use crate::{CompileError, Options, lower};
+use crate::{CompileError, Goal, Options, lower};
 use alloc::format;
 use inline::{Appetite, Inliner};
 use simplify::{Findings, simplify};
 
-/// How many levels of calls are inlined, at most.
-const HOT_ROUNDS: u32 = 10;
-const COOL_ROUNDS: u32 = 3;
+/// How often objects that others held are given their own chance to go.
+const ESCAPE_ROUNDS: u32 = 5;
 
 /// Where in a method speed is worth code.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Heat {
+    /// Nowhere, not even a little.
+    Frugal,
     Cool,
     InLoops,
     Hot,
+    /// Hot, and the profile tells where.
+    Profiled,
 }
 
 impl Heat {
-    fn of(traits: MethodTraits) -> Heat {
-        if traits.contains(MethodTraits::HOT) {
-            Heat::Hot
-        } else if traits.contains(MethodTraits::PLATFORM) {
-            Heat::Cool
-        } else {
-            Heat::InLoops
+    fn of(f: &Function, traits: MethodTraits, goal: Goal) -> Heat {
+        match (traits.contains(MethodTraits::HOT), &f.context) {
+            _ if goal == Goal::Size || traits.contains(MethodTraits::COUNTED) => Heat::Frugal,
+            _ if traits.contains(MethodTraits::DEBUGGABLE) => Heat::Cool,
+            (true, Some(_)) => Heat::Profiled,
+            (true, None) => Heat::Hot,
+            (false, None) if !traits.contains(MethodTraits::PLATFORM) => Heat::InLoops,
+            (false, _) => Heat::Cool,
         }
     }
 
     fn reaches(self, block: &BlockData) -> bool {
-        !block.is_cold && (self == Heat::Hot || self == Heat::InLoops && block.loop_depth > 0)
+        !block.is_cold && (self >= Heat::Hot || self == Heat::InLoops && block.loop_depth > 0)
+    }
+
+    /// How many levels of calls are inlined, at most.
+    fn rounds(self) -> u32 {
+        match self {
+            Heat::Frugal => 2,
+            Heat::Cool => 3,
+            Heat::InLoops | Heat::Hot => 10,
+            Heat::Profiled => 24,
+        }
     }
 }
 
@@ -60,32 +79,34 @@ struct Pipeline<'a> {
 
 /// Takes a function from the front end to the form that a back end expects.
 pub fn optimize(f: &mut Function, view: &dyn View, options: &Options) -> Result<(), CompileError> {
-    let heat = Heat::of(view.method(f.method).traits);
-    let is_hot = heat != Heat::Cool;
-    let mut pipeline = Pipeline { f, view, options, inliner: Inliner::new(view, options, heat) };
+    let traits = view.method(f.method).traits;
+    let heat = Heat::of(f, traits, options.goal);
+    let mut pipeline =
+        Pipeline { f, view, options, inliner: Inliner::new(view, options, traits, heat) };
     pipeline.pass("translation", |f, _| tidy_translation(f))?;
-    if view.method(pipeline.f.method).traits.contains(MethodTraits::DEBUGGABLE) {
+    if traits.contains(MethodTraits::DEBUGGABLE) {
         pipeline.inline_required()?;
     } else {
-        pipeline.inline(if is_hot { HOT_ROUNDS } else { COOL_ROUNDS })?;
+        pipeline.inline(heat.rounds())?;
+        pipeline.remove_objects(heat)?;
     }
 
     let has_loops = pipeline.pass("poll placement", |f, _| loops::place_polls(f))?;
     if has_loops
-        && is_hot
+        && heat > Heat::Cool
         && pipeline.pass("vectorization", |f, view| {
             vectorize(f, view, options.isa, |it| heat.reaches(it))
         })?
     {
         pipeline.simplify()?;
     }
-    if has_loops
-        && pipeline.pass("loop splitting", |f, view| loops::split_loops(f, view, is_hot))?
-    {
+    if has_loops && pipeline.pass("loop splitting", |f, view| loops::split_loops(f, view, heat))? {
         pipeline.settle()?;
     }
-    let mut changed = pipeline.expand()?;
-    if has_loops {
+    let mut changed =
+        heat > Heat::Cool && pipeline.pass("division", |f, view| divide(f, view, heat))?;
+    changed |= pipeline.expand()?;
+    if has_loops && heat > Heat::Frugal {
         changed |= pipeline.pass("rotation", loops::rotate_loops)?;
     }
     if changed {
@@ -154,6 +175,32 @@ impl Pipeline<'_> {
         self.settle()
     }
 
+    /// What must wait until the calls that will be inlined are: an object is not known to escape before.
+    fn remove_objects(&mut self, heat: Heat) -> Result<(), CompileError> {
+        if self.pass("lock elision", locks::elide_locks)? {
+            self.settle()?;
+        }
+        if heat == Heat::Profiled && self.pass("detours", detour::add_detours)? {
+            self.inline(Heat::Cool.rounds())?;
+        }
+        for _ in (0..ESCAPE_ROUNDS).filter(|_| heat > Heat::Cool) {
+            let mut changed = self.pass("merged objects", escape::split_merges)?;
+            changed |=
+                self.pass("late allocation", |f, view| escape::delay_allocations(f, view, heat))?;
+            if !changed {
+                break;
+            }
+            self.pass("scalar replacement", |f, _| escape::replace_scalars(f))?;
+            self.inline(Heat::Frugal.rounds())?;
+        }
+        let boxes = self.pass("boxing", |f, _| escape::make_boxes(f))?;
+        if boxes > 0 && heat > Heat::Cool {
+            self.inliner.allow(boxes);
+            self.inline(1)?;
+        }
+        Ok(())
+    }
+
     fn inline_required(&mut self) -> Result<(), CompileError> {
         while self.inline_once(&mut Findings::default(), Appetite::Required)? {}
         self.settle()
@@ -170,6 +217,15 @@ impl Pipeline<'_> {
         }
         Ok(changed)
     }
+}
+
+fn divide(f: &mut Function, view: &dyn View, heat: Heat) -> bool {
+    estimate(f, view);
+    let changed = lower::multiply_by_reciprocals(f, |block| heat.reaches(block));
+    if changed {
+        clean_up(f);
+    }
+    changed
 }
 
 /// What must be done while a method is still as its bytecode has it.

@@ -6,6 +6,8 @@ use core::mem::take;
 
 /// The most instructions, selects included, that may stand in for the branch.
 const MAX_INSTRUCTIONS: usize = 3;
+/// A branch that goes one way less often than this is predicted well, and skips work.
+const RARE: f32 = 0.1;
 
 pub fn convert_branches(f: &mut Function) {
     loop {
@@ -44,8 +46,9 @@ fn convert(f: &mut Function, block: Block) -> Option<()> {
     let selects: usize =
         pairs().map(|(a, b)| 1 + usize::from(needs_register(a) && needs_register(b))).sum();
     let arms = || f[yes].instructions.iter().chain(&f[no].instructions);
+    let is_biased = f[yes].odds.is_some_and(|odds| odds.min(1.0 - odds) < RARE);
     if merge != other
-        || arms().count() + selects > MAX_INSTRUCTIONS
+        || arms().count() + selects > if is_biased { 1 } else { MAX_INSTRUCTIONS }
         || pairs().count() > 1
         || !arms().all(|&value| is_cheap_and_safe(f[value].op))
     {

@@ -27,6 +27,7 @@ use ibrik_runtime_core::machine::Thrown;
 use ibrik_runtime_core::scheduler::{Blocker, NEVER};
 
 const STANDARD_ERROR: i32 = 2;
+const PROFILE: i32 = 3;
 
 /// An `int` or a reference, as a register holds it.
 fn result<B: Board>(value: u32) -> u64 {
@@ -59,9 +60,11 @@ pub extern "C" fn initialize<B: Board>(record: Address) {
 pub extern "C" fn write<B: Board>(stream: i32, array: ObjectRef, offset: u32, length: u32) -> u64 {
     let machine = BoardMachine::<B>::new();
     let bytes = machine.bytes(byte_range(array, offset, length));
-    let is_error = stream == STANDARD_ERROR;
-    (if is_error { console::some_stderr::<B>(bytes) } else { console::some_stdout::<B>(bytes) })
-        as u64
+    (match stream {
+        STANDARD_ERROR => console::some_stderr::<B>(bytes),
+        PROFILE => console::some_profile::<B>(bytes),
+        _ => console::some_stdout::<B>(bytes),
+    }) as u64
 }
 
 pub extern "C" fn read<B: Board>(mut array: ObjectRef, offset: u32, length: u32) -> u64 {

@@ -11,7 +11,9 @@ use ibrik_runtime_core::frames::Cursor;
 use ibrik_runtime_core::scheduler::ThreadId;
 
 /// A trace keeps this many of the innermost frames.
-const TRACE_FRAMES: u32 = 1024;
+const TRACE_FRAMES: u32 = 1024 + HIDDEN_FRAMES;
+/// The runtime's own frames at the top of a stack are captured, but not shown.
+const HIDDEN_FRAMES: u32 = 8;
 
 /// A thread's own frames stay as they are, so it can give way between any two.
 pub extern "C" fn capture_stack<B: Board>(class: Address) -> u64 {

@@ -26,7 +26,8 @@ fn compile(
     if function.layout.len() == 1 {
         function.layout = (0..function.blocks.len() as u32).map(Block).collect();
     }
-    let options = Options { isa, dispatch: Dispatch::Caches, verify: true };
+    let options =
+        Options { isa, dispatch: Dispatch::Caches, goal: Default::default(), verify: true };
     super::generate_with(&function, &|_| THROWER, &options).unwrap()
 }
 

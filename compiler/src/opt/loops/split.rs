@@ -17,7 +17,7 @@ use super::{STRIP_INSTRUCTIONS, block_like};
 use crate::ir::*;
 use crate::opt::duplicate::{Duplicator, redirect, with_exit_stubs};
 use crate::opt::inline::size_of_blocks;
-use crate::opt::{clean_up, estimate};
+use crate::opt::{Heat, clean_up, estimate};
 use crate::view::View;
 use alloc::vec::Vec;
 
@@ -46,7 +46,7 @@ struct Plan {
 }
 
 /// Returns whether it copied any.
-pub fn split_loops(f: &mut Function, view: &dyn View, is_hot: bool) -> bool {
+pub fn split_loops(f: &mut Function, view: &dyn View, heat: Heat) -> bool {
     let (cfg, loops) = estimate(f, view);
     let mut plans = Vec::new();
     for (index, found) in loops.all.iter().enumerate() {
@@ -54,7 +54,7 @@ pub fn split_loops(f: &mut Function, view: &dyn View, is_hot: bool) -> bool {
         if let Some(analysis) =
             (!has_inner_cycle).then(|| Analysis::new(f, &cfg, &loops, index)).flatten()
         {
-            plans.extend(plan(f, &cfg, found, analysis, is_hot));
+            plans.extend(plan(f, &cfg, found, analysis, heat));
         }
     }
     if plans.is_empty() {
@@ -82,8 +82,9 @@ fn plan(
     cfg: &Cfg,
     found: &Loop,
     mut analysis: Analysis,
-    is_hot: bool,
+    heat: Heat,
 ) -> Option<Plan> {
+    let is_hot = heat > Heat::Cool;
     let (header, size) = (found.header, size_of_blocks(f, &found.blocks).max(1));
     let trips = analysis.max_trips(f, header);
     let total_size = trips.map_or(u32::MAX, |trips| trips.saturating_mul(size));
@@ -104,7 +105,8 @@ fn plan(
         f.retain(analysis.latch, |value| Some(value) != poll);
         poll = None;
     }
-    if f[header].is_cold || size > if is_hot { HOT_SIZE } else { COOL_SIZE } {
+    if f[header].is_cold || heat == Heat::Frugal || size > if is_hot { HOT_SIZE } else { COOL_SIZE }
+    {
         return None;
     }
 
@@ -117,6 +119,9 @@ fn plan(
     let is_measurable =
         |limit: &Limit| counter.is_some_and(|counter| scale(limit, counter).is_some());
     analysis.limits.retain(is_measurable);
+    let is_profiled = found.blocks[1..].iter().any(|&block| f[block].odds.is_some());
+    let seen = is_profiled.then(|| f[header].frequency / f[cfg.predecessors(header)[0]].frequency);
+    let usual_trips = trips.into_iter().chain(seen.map(|trips| trips as u32)).min();
     let shape = match (counter, trips) {
         (_, Some(trips))
             if is_hot
@@ -125,12 +130,12 @@ fn plan(
         {
             Shape::Unrolled { trips }
         }
-        (_, Some(..=6)) => return None,
+        _ if usual_trips.is_some_and(|trips| trips <= 6) => return None,
         (Some(counter), _) if !analysis.limits.is_empty() => {
             let fast_size = size.saturating_sub(saved + 2 * analysis.limits.len() as u32);
             let pays = is_hot
                 && fast_size * UNROLLED_TRIPS <= UNROLLED_SIZE
-                && trips.is_none_or(|trips| trips > 16);
+                && usual_trips.is_none_or(|trips| trips > 16);
             Shape::Counted { counter, unrolled: if pays { UNROLLED_TRIPS } else { 1 } }
         }
         _ if is_hot && saved > size / 24 => Shape::Peeled,

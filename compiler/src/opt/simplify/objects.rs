@@ -121,7 +121,11 @@ impl Simplifier<'_> {
         if access == Access::LENGTH && matches!(self.f[base].op, Op::NewArray { .. }) {
             return Some(self.f[base].args[1]);
         }
-        let held = self.memory.held(self.f, value)?;
+        let boxed =
+            matches!((self.f[base].op, access.alias), (Op::Java(JavaOp::Box(_)), Alias::Final(_)))
+                .then(|| self.f[base].args[0])
+                .filter(|&number| self.f.ty(number) == access.kind.into());
+        let held = boxed.or_else(|| self.memory.held(self.f, value))?;
         let held = self.resolve(held);
         Some(match access.kind {
             // A store kept only the low bits.

@@ -85,6 +85,16 @@ public final class Hooks {
         return ArrayClasses.newMultiArray(record, lengths);
     }
 
+    @Inline
+    static int countCall(int method, int sites, int edges) {
+        return Profiler.enter(method, sites, edges);
+    }
+
+    @Inline
+    static void countClass(int site, Object object) {
+        Profiler.meet(site, object);
+    }
+
     @Cold
     static void throwNullPointer() {
         throw new NullPointerException();

@@ -41,6 +41,7 @@ public final class Layout {
 
     public static final int THREAD_LOCK_WORD = 16;
     public static final int THREAD_JAVA_THREAD = 20;
+    public static final int THREAD_PROFILE_SITE = 28;
 
     public static final int POSITION_METHOD = 0;
     public static final int POSITION_LINE = 4;

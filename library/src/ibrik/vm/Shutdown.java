@@ -49,7 +49,7 @@ public final class Shutdown {
                     runHooks();
                 }
             } finally {
-                Kernel.exit(status);
+                Profiler.exit(status);
             }
         }
     }

@@ -6,6 +6,7 @@ import ibrik.patch.Replace;
 import ibrik.vm.Build;
 import ibrik.vm.Finalizer;
 import ibrik.vm.Kernel;
+import ibrik.vm.Profiler;
 import ibrik.vm.Shutdown;
 
 @Patch("java.lang.Runtime")
@@ -19,7 +20,7 @@ final class RuntimePatch {
 
     @Replace
     public void halt(int status) {
-        Kernel.exit(status);
+        Profiler.exit(status);
     }
 
     @Replace

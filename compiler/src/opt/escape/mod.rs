@@ -1,8 +1,17 @@
 //! Scalar replacement: an object that is only read, written and locked is never allocated, and its
 //! fields become values. That serves a small array too, if all its indices are constant.
+//!
+//! [`merges`] and [`partial`] rewrite other objects until they are so confined.
+
+mod merges;
+mod partial;
+
+pub use merges::split_merges;
+pub use partial::delay_allocations;
 
 use super::cleanup::clean_up;
 use crate::ir::*;
+use crate::view::{MethodTraits, View};
 use ibrik_runtime_core::{Map, Set};
 
 const MAX_ARRAY_LENGTH: i64 = 16;
@@ -63,33 +72,62 @@ pub fn replace_scalars(f: &mut Function) -> bool {
     true
 }
 
-/// The allocations that nothing else can come to see.
-fn find_confined(f: &Function) -> Set<Value> {
-    let can_go = |&value: &Value| match f[value].op {
-        Op::NewObject { .. } => true,
+/// Lets the boxes that are still needed be made, by calls like any other. Returns how many
+/// there are.
+pub fn make_boxes(f: &mut Function) -> u32 {
+    let boxes = f.sites().filter_map(|(.., value)| match f[value].op {
+        Op::Java(JavaOp::Box(method)) => Some((value, method)),
+        _ => None,
+    });
+    let boxes: alloc::vec::Vec<_> = boxes.collect();
+    boxes.iter().for_each(|&(value, method)| f[value].op = Op::Call(Callee::Method(method)));
+    boxes.len() as u32
+}
+
+/// Whether it makes an object that could be done without.
+fn is_candidate(f: &Function, value: Value) -> bool {
+    match f[value].op {
+        Op::NewObject { .. } | Op::Java(JavaOp::Box(_)) => true,
         Op::NewArray { .. } => f
             .as_integer(f[value].args[1])
             .is_some_and(|length| (0..=MAX_ARRAY_LENGTH).contains(&length)),
         _ => false,
+    }
+}
+
+/// The arguments of which an instruction needs the very object.
+fn escaping_args(f: &Function, value: Value) -> &[Value] {
+    let Node { op, args, .. } = &f[value];
+    let keeps_base = match op {
+        Op::Load(access) | Op::Store(access) => {
+            access.shift.is_none()
+                && matches!(access.alias, Alias::Field(_) | Alias::Final(_) | Alias::Element(_))
+        }
+        _ => matches!(op, Op::Java(JavaOp::MonitorEnter | JavaOp::MonitorExit)),
     };
-    let mut confined: Set<Value> = f.sites().map(|(.., value)| value).filter(can_go).collect();
+    // A box may come from a cache, so its lock is not its own; loads from it fold.
+    &args[usize::from(keeps_base && !matches!(f[args[0]].op, Op::Java(JavaOp::Box(_))))..]
+}
+
+/// Whether it lies outside every `try` and every lock. Only past such instructions may an allocation
+/// move: it has no handler, and its failure must not skip one.
+fn is_unprotected(f: &Function, view: &dyn View, value: Value) -> bool {
+    f.frames(f[value].position).all(|frame| {
+        let info = view.method(frame.method);
+        !info.traits.contains(MethodTraits::SYNCHRONIZED)
+            && info.code.is_none_or(|code| code.handlers_at(frame.pc).next().is_none())
+    })
+}
+
+/// The allocations that nothing else can come to see.
+fn find_confined(f: &Function) -> Set<Value> {
+    let all = f.sites().map(|(.., value)| value);
+    let mut confined: Set<Value> = all.filter(|&value| is_candidate(f, value)).collect();
     for &block in &f.layout {
         if confined.is_empty() {
             break;
         }
-        let escaping = f[block].instructions.iter().flat_map(|&value| {
-            let keeps_base = match f[value].op {
-                Op::Load(access) | Op::Store(access) => {
-                    access.shift.is_none()
-                        && matches!(
-                            access.alias,
-                            Alias::Field(_) | Alias::Final(_) | Alias::Element(_)
-                        )
-                }
-                op => matches!(op, Op::Java(JavaOp::MonitorEnter | JavaOp::MonitorExit)),
-            };
-            &f[value].args[usize::from(keeps_base)..]
-        });
+        let escaping = f[block].instructions.iter().flat_map(|&value| escaping_args(f, value));
         for value in escaping.chain(f[block].terminator.args()) {
             confined.remove(value);
         }
