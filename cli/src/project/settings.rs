@@ -23,8 +23,8 @@ pub const FILE: &str = "ibrik.toml";
 const OWN_KEYS: [&str; 3] = ["main", "arguments", "class-path"];
 const PROPERTIES: &str = "properties";
 
-/// Options that say what the program is, or that stop a command.
-const NOT_KEYS: [&str; 4] = ["class-path", "jar", "help", "version"];
+/// Options that say what the program is, and those that give consent, which no file may do.
+const NOT_KEYS: [&str; 4] = ["class-path", "jar", "fix", "yes"];
 
 #[derive(Debug, Default)]
 pub struct Settings {
@@ -220,6 +220,7 @@ impl File<'_> {
             _ if OWN_KEYS.contains(&key) => {
                 "move it to the top of the file, above every table".into()
             }
+            _ if NOT_KEYS.contains(&key) => format!("give --{key} on the command line"),
             Some(guess) if guess == key => format!("write `[{key}]` on a line, and its keys below"),
             Some(guess) => format!("did you mean `{guess}`?"),
             None => format!("the keys are the long options that {list} lists"),
@@ -290,6 +291,7 @@ mod tests {
             ("board = 'mlata'", "1: there is no board named `mlata`", "did you mean `malta`?"),
             ("\n\nheap = '1.5M'", "3: `heap` cannot be `1.5M`", "such as 512K"),
             ("dispatch = 'x'", "1: `dispatch` cannot be `x`", "caches, tables"),
+            ("yes = true", "1: there is no key `yes`", "on the command line"),
             ("count = 'yes'", "1: `count` is on or off", "true or false"),
             ("properties = 'a=b'", "1: `properties` is a table", "[properties]"),
             ("# a\nheap = 64K", "2: ", "double quotes"),
