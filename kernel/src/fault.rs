@@ -85,11 +85,14 @@ fn leave_method<B: Board>(program: &Program, frames: &FrameTable, trap: &Trap) -
         (false, _) => return in_caller,
     };
     let ranges = program.header[Section::CodeRanges].table::<CodeRange>();
-    let CodeRange { frame_bytes, method, .. } = ranges.floor(memory, pc, |range| range.start)?;
+    let range_of = |address| ranges.floor(memory, address, |range| range.start);
+    let CodeRange { frame_bytes, method, .. } = range_of(pc)?;
     print_method::<B>(method, 0);
 
-    // Nothing says whether the frame is pushed here. If it is, it holds a return address.
+    // Nothing says whether the frame is pushed here. It is if the method has made a call, which has
+    // changed the link, or if the slot has the link; otherwise the slot is the caller's.
+    let has_called = in_caller.is_none() || range_of(link).is_some_and(|it| it.method == method);
     let saved = (frame_bytes != 0).then(|| memory.read(return_address_slot(sp)));
-    let saved = saved.filter(|&saved| frames.knows(memory, saved));
+    let saved = saved.filter(|&saved| saved == link || has_called && frames.knows(memory, saved));
     saved.map(|saved| Cursor::new(sp + frame_bytes, saved)).or(in_caller)
 }
