@@ -16,7 +16,7 @@ static HIGH_WATER: AtomicUsize = AtomicUsize::new(0);
 
 /// # Safety
 /// It is called once, with memory that nothing else uses.
-pub(crate) unsafe fn start(bottom: *mut u8, bytes: u32) {
+pub unsafe fn start(bottom: *mut u8, bytes: u32) {
     // SAFETY: the caller's duties are the allocator's.
     unsafe { HEAP.lock().init(bottom, bytes as usize) }
 }

@@ -13,6 +13,7 @@ mod hierarchies;
 #[allow(dead_code, reason = "the builder uses the rest")]
 #[path = "../../builder/src/jdk/locate.rs"]
 mod locate;
+mod on_target;
 mod programs;
 mod scale;
 mod soak;
@@ -35,6 +36,11 @@ enum Task {
     Lint,
     /// Compare the output of tests/conformance with what a JVM printed
     Conformance(conformance::Options),
+    /// Run the Rust tests of arch, the kernel and the drivers on each board
+    OnTarget(on_target::Options),
+    /// Cargo's runner for a board's binaries
+    #[command(hide = true)]
+    Boot(on_target::Boot),
     /// Compare generated class hierarchies with what the JVM makes of them
     Hierarchies(tools::Seeds),
     /// Measure the build of a generated program, and of one with ten times the classes
@@ -60,6 +66,8 @@ fn main() -> Result<ExitCode> {
         Task::Scale(options) => return scale::run(&options).map(|()| ExitCode::SUCCESS),
         Task::Dist(options) => return dist::dist(&options).map(|()| ExitCode::SUCCESS),
         Task::Installation(options) => dist::installation(&options)?,
+        Task::Boot(options) => return on_target::boot(&options),
+        Task::OnTarget(options) => on_target::run(&options)?,
         Task::Test => suite::everything()?,
         Task::Fuzz(options) => fuzz::run(&options)?,
         Task::Hierarchies(options) => hierarchies::run(&options)?,

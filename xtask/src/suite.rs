@@ -1,7 +1,7 @@
 //! `./dev test` and `./dev lint`. A failed step does not stop the rest, so one run tells all.
 
 use crate::tools::{self, cargo};
-use crate::{conformance, cross, hierarchies, programs};
+use crate::{conformance, cross, hierarchies, on_target, programs};
 use anyhow::Result;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -40,11 +40,30 @@ impl Tally {
         self.count(name.into(), command.status()?.success());
         Ok(())
     }
+
+    /// Counts each verdict that a `cargo test` prints.
+    pub fn tests(&mut self, name: &str, command: &mut Command) -> Result<()> {
+        println!("== {name}");
+        let (mut tests, failures) = (command.stdout(Stdio::piped()).spawn()?, self.failures.len());
+        for line in BufReader::new(tests.stdout.take().expect("it is piped")).split(b'\n') {
+            let line = String::from_utf8_lossy(&line?).into_owned();
+            println!("{line}");
+            if let Some((name, verdict @ ("ok" | "FAILED"))) = line.rsplit_once(" ... ") {
+                self.count(name.into(), verdict == "ok");
+            }
+        }
+        // A test that does not compile, or that aborts, prints no verdict.
+        if !tests.wait()?.success() && self.failures.len() == failures {
+            self.failures.push(name.into());
+        }
+        Ok(())
+    }
 }
 
 pub fn everything() -> Result<Tally> {
     let mut tally = lints()?;
-    tally.add(cargo_tests()?);
+    tally.tests("cargo test", cargo().args(["test", "--no-fail-fast"]))?;
+    tally.add(on_target::run(&on_target::Options::default())?);
     for &(group, variants) in GROUPS {
         for variant in variants {
             println!("== conformance {group} {}", variant.join(" "));
@@ -70,31 +89,14 @@ pub fn lints() -> Result<Tally> {
     tally.step("clippy", cargo().args(["clippy", "--all-targets"]).args(DENY_WARNINGS))?;
     for boards in cross::by_target(ibrik_boards::ALL) {
         let clippy = cross::cargo("clippy", "ibrik-boards", &boards, Path::new("."), &target);
-        let name = format!("clippy for {}", boards[0].rust_target);
-        tally.step(&name, clippy.map_err(anyhow::Error::msg)?.args(DENY_WARNINGS))?;
+        let mut clippy = clippy.map_err(anyhow::Error::msg)?;
+        clippy.args(["--package", on_target::PACKAGE]).args(DENY_WARNINGS);
+        tally.step(&format!("clippy for {}", boards[0].rust_target), &mut clippy)?;
     }
     let examples = tools::files(Path::new("examples"))?;
     let examples = examples.iter().filter(|file| tools::has_extension(file, "java"));
     let mut javac = tools::javac()?;
     javac.args(["-Xlint:all", "-Werror", "-d"]).arg(target.join("classes/examples"));
     tally.step("javac on examples", javac.args(examples))?;
-    Ok(tally)
-}
-
-fn cargo_tests() -> Result<Tally> {
-    println!("== cargo test");
-    let mut tally = Tally::default();
-    let mut tests = cargo().args(["test", "--no-fail-fast"]).stdout(Stdio::piped()).spawn()?;
-    for line in BufReader::new(tests.stdout.take().expect("it is piped")).split(b'\n') {
-        let line = String::from_utf8_lossy(&line?).into_owned();
-        println!("{line}");
-        if let Some((name, verdict @ ("ok" | "FAILED"))) = line.rsplit_once(" ... ") {
-            tally.count(name.into(), verdict == "ok");
-        }
-    }
-    // A test that does not compile, or that aborts, prints no verdict.
-    if !tests.wait()?.success() && tally.failures.is_empty() {
-        tally.failures.push("cargo test".into());
-    }
     Ok(tally)
 }

@@ -1,0 +1,6 @@
+//! The tests of `loongson3`.
+
+#![no_std]
+#![no_main]
+
+ibrik_on_target::suite!(ibrik_boards::loongson3::hardware::Loongson3, []);
