@@ -1,6 +1,8 @@
 //! The commands and their options. The doc comments here are the text of `--help`.
 
 use crate::commands::{completions::Completions, doctor::Doctor, new::New, test::Test};
+use crate::commands::{emulate::Emulate, flash::Flash, monitor::Monitor};
+use crate::port::PortOptions;
 use crate::profile::Tuning;
 use clap::{ArgAction, Args, Parser, ValueEnum};
 use ibrik_builder::firmware::LaunchOptions;
@@ -42,6 +44,19 @@ pub enum Command {
     Test(Test),
     /// Start a project, with an example and a test
     New(New),
+    /// Put a program on a board, to stay
+    #[command(override_usage = usage!("ibrik flash [OPTIONS]"))]
+    Flash(Flash),
+    /// Show what a board on a serial port prints, and type to it
+    Monitor(Monitor),
+    /// List the USB serial adapters
+    Ports {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run a virtual board that has a serial port and keeps its flash or card
+    Emulate(Emulate),
     /// Show an image's sections, or a class's layout and dispatch tables
     Inspect(Inspect),
     /// Show where a firmware's bytes go
@@ -220,6 +235,8 @@ pub struct Emulation {
     /// Add one argument to QEMU's command line
     #[arg(long = "qemu-arg", value_name = "ARG", allow_hyphen_values = true)]
     pub qemu_arguments: Vec<OsString>,
+    #[command(flatten)]
+    pub port: PortOptions,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -283,7 +300,7 @@ fn size(text: &str) -> Result<u32, &'static str> {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|it| !it.is_zero()).ok_or("give a number of seconds above 0, such as 10 or 0.5")
 }

@@ -18,6 +18,9 @@ pub const VERSION: u32 = 1;
 /// The most that one [`Request::Data`] carries.
 pub const MAX_DATA_BYTES: usize = link::MAX_PAYLOAD - 2 - size_of::<u32>();
 
+/// The unit of [`Request::Reuse`].
+pub const PAGE_BYTES: usize = 4096;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Request<'a> {
     Describe,
@@ -29,6 +32,12 @@ pub enum Request<'a> {
         bytes: &'a [u8],
     },
     CountReceived,
+    /// The CRC-32 of each page from `offset` on. The upload goes on for as long as a slot has such a
+    /// page in the same place. The answer is that of [`Request::CountReceived`].
+    Reuse {
+        offset: u32,
+        checksums: &'a [[u8; 4]],
+    },
     /// Checks the upload, and writes it to a slot.
     Store,
     /// Checks the upload, and runs it where it is.
@@ -135,6 +144,9 @@ impl<'a> Request<'a> {
             Request::Begin(manifest) => (b'B', bytes_of(manifest), &[]),
             Request::Data { offset, bytes } => (b'D', bytes_of(offset), bytes),
             Request::CountReceived => (b'C', &[], &[]),
+            Request::Reuse { offset, checksums } => {
+                (b'K', bytes_of(offset), checksums.as_flattened())
+            }
             Request::Store => (b'S', &[], &[]),
             Request::Run => (b'R', &[], &[]),
             Request::Boot => (b'G', &[], &[]),
@@ -151,6 +163,8 @@ impl<'a> Request<'a> {
             b'B' => leading(body).map(Request::Begin),
             b'D' => leading(body).map(|offset| Request::Data { offset, bytes: &body[4..] }),
             b'C' => Some(Request::CountReceived),
+            b'K' => leading(body)
+                .map(|offset| Request::Reuse { offset, checksums: body[4..].as_chunks().0 }),
             b'S' => Some(Request::Store),
             b'R' => Some(Request::Run),
             b'G' => Some(Request::Boot),

@@ -3,9 +3,10 @@
 //! It listens for a moment after every reset, so a host can reach it whatever the slots hold. Once
 //! a host has spoken it stays, until that host lets it go or falls silent.
 
-use crate::protocol::{self, Answer, Description, Refusal, Request, SlotSummary};
+use crate::protocol::{self, Answer, Description, PAGE_BYTES, Refusal, Request, SlotSummary};
 use crate::slots::{self, Choice, Slots, State};
 use crate::{Extent, Handoff, Manifest, Standing};
+use core::ops::Range;
 use embedded_storage::nor_flash::NorFlash;
 use ibrik_console::loader::Listener;
 use ibrik_console::{Wire, board as console};
@@ -109,12 +110,32 @@ impl<L: Line, V: NorFlash> Board<'_, L, V> {
             Request::CountReceived => {
                 Answer::Received(upload.as_ref().ok_or(Refusal::Incomplete)?.received)
             }
+            Request::Reuse { offset, checksums } => {
+                let upload = upload.as_mut().ok_or(Refusal::Incomplete)?;
+                if offset == upload.received {
+                    upload.received += self.reuse(offset..upload.manifest.bytes, checksums);
+                }
+                Answer::Received(upload.received)
+            }
             Request::Store => Answer::Stored(self.store(self.checked(upload)?, ticket)?),
             Request::Run => self.checked(upload).map(|_| Answer::Done)?,
             Request::Boot => Answer::Done,
             Request::Unknown => return Err(Refusal::UnknownFormat),
         };
         Ok(Some(answer))
+    }
+
+    /// Gives how many of the `missing` bytes it has found in the slots.
+    fn reuse(&mut self, missing: Range<u32>, checksums: &[[u8; 4]]) -> u32 {
+        let Some(slots) = &mut self.slots else { return 0 };
+        let pages =
+            self.ram[missing.start as usize..missing.end as usize].chunks_exact_mut(PAGE_BYTES);
+        let found = pages.zip(checksums).zip(missing.step_by(PAGE_BYTES)).map(
+            |((page, &checksum), offset)| {
+                slots.find_page(offset, u32::from_le_bytes(checksum), page)
+            },
+        );
+        (found.take_while(|&is_there| is_there).count() * PAGE_BYTES) as u32
     }
 
     fn describe(&mut self) -> Description {

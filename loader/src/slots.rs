@@ -163,6 +163,16 @@ impl<V: NorFlash> Slots<V> {
         })
     }
 
+    /// Fills `page` from `offset` of whichever slot has bytes with that checksum there, if one does.
+    pub fn find_page(&mut self, offset: u32, checksum: u32, page: &mut [u8]) -> bool {
+        offset.is_multiple_of(SECTOR)
+            && offset as usize + page.len() <= capacity(&self.layout) as usize
+            && self.layout.slots.iter().any(|slot| {
+                self.volume.read(slot.start + offset, page).is_ok()
+                    && crc32fast::hash(page) == checksum
+            })
+    }
+
     /// The offsets of a slot's header and of its two marks.
     fn trailer(&self, index: usize) -> [u32; 3] {
         [0, 1, 2].map(|sector| self.layout.slots[index].end() - TRAILER_BYTES + sector * SECTOR)

@@ -1,7 +1,7 @@
 //! The host's side of the [`protocol`](crate::protocol): patience, retries and pacing.
 
 use crate::Manifest;
-use crate::protocol::{Answer, Description, MAX_DATA_BYTES, Refusal, Request};
+use crate::protocol::{Answer, Description, MAX_DATA_BYTES, PAGE_BYTES, Refusal, Request};
 use ibrik_console::host::{Event, Receiver};
 use ibrik_console::loader::request_reset;
 
@@ -9,8 +9,8 @@ use ibrik_console::loader::request_reset;
 const KNOCK_MS: u64 = 40;
 
 /// How long an answer may take beyond its time on the wire, and how often a request is repeated.
-const ANSWER_MS: u64 = 500;
-const ATTEMPTS: u32 = 20;
+const ANSWER_MS: u64 = 1000;
+const ATTEMPTS: u32 = 15;
 
 /// How long one step of storing may take. After that the request is repeated, which keeps the loader
 /// from losing its patience if it is the answer that was lost.
@@ -18,7 +18,10 @@ const STEP_MS: u64 = crate::resident::PATIENCE_MS / 2;
 
 /// How many bursts in a row may be lost whole.
 const MAX_LOST_BURSTS: u32 = 30;
-const MAX_BURST_FRAMES: usize = 32;
+const MAX_BURST_FRAMES: usize = PAGE_BYTES.div_ceil(MAX_DATA_BYTES);
+
+/// How many pages one request offers for reuse.
+const OFFERED_PAGES: usize = 8;
 
 /// A serial port, and a clock to listen by.
 pub trait Port {
@@ -84,7 +87,8 @@ impl<'a, P: Port> Session<'a, P> {
         Ok(None)
     }
 
-    /// Puts `firmware` in the board's RAM. `report` is told how many bytes are there.
+    /// Puts `firmware` in the board's RAM. `report` is told how many bytes are there. Pages that a
+    /// slot has already, like those of the kernel, do not cross the line.
     pub fn send(
         &mut self,
         manifest: &Manifest,
@@ -96,9 +100,15 @@ impl<'a, P: Port> Session<'a, P> {
         let most = (self.port.baud() as usize / 10 / MAX_DATA_BYTES).clamp(1, MAX_BURST_FRAMES);
         let (mut done, mut frames, mut lost_bursts) = (0, most, 0);
         while done < firmware.len() {
+            if done.is_multiple_of(PAGE_BYTES) {
+                done = self.reuse(firmware, done)?;
+            }
             // Where whole frames do not get through, short ones may.
             let frame_bytes = MAX_DATA_BYTES >> (lost_bursts / 3).min(4);
-            let end = firmware.len().min(done + frames * frame_bytes);
+            let end = firmware
+                .len()
+                .min(done + frames * frame_bytes)
+                .min((done + 1).next_multiple_of(PAGE_BYTES));
             for (offset, bytes) in
                 (done as u32..).step_by(frame_bytes).zip(firmware[done..end].chunks(frame_bytes))
             {
@@ -110,7 +120,7 @@ impl<'a, P: Port> Session<'a, P> {
             };
             self.retries += u32::from(received < end);
             frames = if received == end { most.min(frames + 1) } else { frames.div_ceil(2) };
-            lost_bursts = if received > done { 0 } else { lost_bursts + 1 };
+            lost_bursts = if received > done || received == end { 0 } else { lost_bursts + 1 };
             if lost_bursts == MAX_LOST_BURSTS {
                 return Err(Error::Noisy);
             }
@@ -118,6 +128,26 @@ impl<'a, P: Port> Session<'a, P> {
             report(done);
         }
         Ok(())
+    }
+
+    /// Gives where the next page starts that has to be sent.
+    fn reuse(&mut self, firmware: &[u8], mut done: usize) -> Result<usize, Error<P::Error>> {
+        loop {
+            let (pages, _) = firmware[done..].as_chunks::<PAGE_BYTES>();
+            let checksums: [_; OFFERED_PAGES] = core::array::from_fn(|index| {
+                pages.get(index).map_or(0, |page| crc32fast::hash(page)).to_le_bytes()
+            });
+            let checksums = &checksums[..pages.len().min(OFFERED_PAGES)];
+            let end = done + checksums.len() * PAGE_BYTES;
+            if let Answer::Received(bytes) =
+                self.ask(Request::Reuse { offset: done as u32, checksums }, |_| ())?
+            {
+                done = end.min(bytes as usize);
+            }
+            if done < end || checksums.is_empty() {
+                return Ok(done);
+            }
+        }
     }
 
     /// Has the upload written to a slot, and gives its index. `report` is told thousandths.
@@ -136,6 +166,11 @@ impl<'a, P: Port> Session<'a, P> {
     /// Lets the loader go on as after a reset.
     pub fn boot(&mut self) -> Result<(), Error<P::Error>> {
         self.ask(Request::Boot, |_| ()).map(drop)
+    }
+
+    /// The same, for when the line may be dead: it does not wait for an answer.
+    pub fn abandon(&mut self) {
+        let _ = self.put(|mut wire| Request::Boot.send(&mut wire, 0));
     }
 
     fn ask(

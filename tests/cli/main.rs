@@ -4,6 +4,7 @@ mod bad_input;
 mod debugging;
 mod faults;
 mod firmware;
+mod flashing;
 mod formats;
 mod junit;
 mod lifetime;

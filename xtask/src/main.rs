@@ -14,6 +14,7 @@ mod hierarchies;
 #[path = "../../builder/src/jdk/locate.rs"]
 mod locate;
 mod on_target;
+mod power_cuts;
 mod programs;
 mod scale;
 mod soak;
@@ -51,6 +52,8 @@ enum Task {
     Bench(bench::Options),
     /// Repeat the thread cases on several cores, then look for leaks for 20 minutes
     Soak(soak::Options),
+    /// Kill QEMU in the middle of uploads, and see that the old or the new firmware boots
+    PowerCuts(power_cuts::Options),
     /// Damage class files and images at random; compare verdicts with the host JVM's
     Fuzz(fuzz::Options),
     /// Pack a release archive for this machine into target/dist
@@ -73,6 +76,7 @@ fn main() -> Result<ExitCode> {
         Task::Hierarchies(options) => hierarchies::run(&options)?,
         Task::Programs(options) => programs::run(&options)?,
         Task::Soak(options) => soak::run(&options)?,
+        Task::PowerCuts(options) => power_cuts::run(&options)?,
         Task::Lint => suite::lints()?,
         Task::Conformance(options) => conformance::run(&options)?,
     };

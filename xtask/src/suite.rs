@@ -1,7 +1,7 @@
 //! `./dev test` and `./dev lint`. A failed step does not stop the rest, so one run tells all.
 
 use crate::tools::{self, cargo};
-use crate::{conformance, cross, hierarchies, on_target, programs};
+use crate::{conformance, cross, hierarchies, on_target, power_cuts, programs};
 use anyhow::Result;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -74,6 +74,8 @@ pub fn everything() -> Result<Tally> {
         println!("== conformance threads on several cores of {}", board.name);
         tally.add(conformance::run(&conformance::Options::on_several_cores(board))?);
     }
+    println!("== power cuts");
+    tally.add(power_cuts::run(&power_cuts::Options::first(6))?);
     println!("== generated programs");
     tally.add(programs::run(&programs::Options::first(250))?);
     println!("== generated hierarchies");

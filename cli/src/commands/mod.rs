@@ -6,7 +6,10 @@ pub mod completions;
 pub mod debug;
 mod disasm;
 pub mod doctor;
+pub mod emulate;
+pub mod flash;
 mod inspect;
+pub mod monitor;
 pub mod new;
 mod run;
 mod size;
@@ -25,6 +28,10 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Doctor(options) => return doctor::perform(&options),
         Command::New(options) => new::perform(&options)?,
         Command::Completions(options) => completions::perform(&options)?,
+        Command::Flash(options) => return flash::perform(&options),
+        Command::Monitor(options) => return monitor::perform(&options),
+        Command::Ports { json } => monitor::list_ports(json)?,
+        Command::Emulate(options) => emulate::perform(&options)?,
         Command::Build(options) => build::perform(&options)?,
         Command::Inspect(options) => inspect::perform(&options)?,
         Command::Size(options) => size::perform(&options)?,

@@ -14,12 +14,12 @@ use std::thread;
 pub struct Line(Arc<Mutex<dyn Write + Send>>);
 
 impl Line {
-    pub(super) fn new(wire: impl Write + Send + 'static) -> Line {
+    pub fn new(wire: impl Write + Send + 'static) -> Line {
         Line(Arc::new(Mutex::new(wire)))
     }
 
     /// Makes Ctrl-\ print the threads, as it does for `java`.
-    pub(super) fn dump_on_sigquit(&self) -> io::Result<()> {
+    pub fn dump_on_sigquit(&self) -> io::Result<()> {
         let (line, mut signals) = (self.clone(), Signals::new([SIGQUIT])?);
         thread::spawn(move || signals.forever().for_each(|_| line.request_dump()));
         Ok(())

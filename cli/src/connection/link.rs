@@ -1,10 +1,9 @@
 //! Acts on what the board sends, in the order in which it was sent.
 
-use super::{Ending, Sink};
+use super::{Ending, Log, Sink};
 use crate::cleanup::Scratch;
 use crate::statistics::Statistics;
 use anyhow::{Context, Result, bail, ensure};
-use defmt_decoder::{DecodeError, StreamDecoder, Table};
 use ibrik_console::VERSION;
 use ibrik_console::host::{Event, Receiver};
 use std::io::{self, Read};
@@ -24,6 +23,8 @@ pub struct Booting {
     pub elf: Vec<u8>,
     /// Where QEMU boots it from, which is removed as soon as it has.
     pub folder: Option<Scratch>,
+    /// Which has read all that came before the firmware.
+    pub receiver: Receiver,
 }
 
 /// Whoever else has an interest in what the board says.
@@ -39,18 +40,18 @@ pub fn serve(
     sink: impl Sink,
     listeners: Listeners,
 ) -> Result<Option<Ending>> {
-    let table = Table::parse(&firmware.elf).context("cannot read the firmware's log messages")?;
+    let table = Log::table(&firmware.elf)?;
     let mut link = Link {
         sink: Box::new(sink),
         stdout: Vec::new(),
-        log: table.as_ref().map(Table::new_stream_decoder),
+        log: Log::new(table.as_ref()),
         firmware_folder: firmware.folder,
         listeners,
         statistics: Statistics::new(),
         profile: Vec::new(),
         status: None,
     };
-    match link.listen(&mut line) {
+    match link.listen(&mut line, firmware.receiver) {
         Err(error)
             if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
         {
@@ -68,7 +69,7 @@ struct Link<'a> {
     sink: Box<dyn Sink>,
     /// Standard output comes a byte at a time, and goes to the sink in runs.
     stdout: Vec<u8>,
-    log: Option<Box<dyn StreamDecoder + Send + Sync + 'a>>,
+    log: Log<'a>,
     firmware_folder: Option<Scratch>,
     listeners: Listeners,
     statistics: Statistics,
@@ -77,8 +78,8 @@ struct Link<'a> {
 }
 
 impl Link<'_> {
-    fn listen(&mut self, line: &mut impl Read) -> Result<()> {
-        let (mut receiver, mut buffer) = (Receiver::new(), [0; 1 << 16]);
+    fn listen(&mut self, line: &mut impl Read, mut receiver: Receiver) -> Result<()> {
+        let mut buffer = [0; 1 << 16];
         loop {
             let count = line.read(&mut buffer).context("cannot read from the board")?;
             let mut result = Ok(());
@@ -116,7 +117,7 @@ impl Link<'_> {
             Event::Stdout(bytes) => self.stdout.extend_from_slice(bytes),
             Event::Stderr(bytes) => self.sink.stderr(bytes)?,
             Event::Log(bytes) => {
-                let lines = self.decode_log(bytes);
+                let lines = self.log.decode(bytes);
                 self.sink.stderr(lines.as_bytes())?;
             }
             Event::Statistic { key, value } => {
@@ -133,7 +134,9 @@ impl Link<'_> {
             Event::Exit(status) => self.status = Some(status),
             Event::Confirmed | Event::LoaderAnswer(_) => {}
             Event::Damaged | Event::InputDamaged => {
-                bail!("bytes were damaged or lost on the console link")
+                bail!(
+                    "bytes were damaged or lost on the console link\n  help: on a real port, check the cable and --baud"
+                )
             }
         }
         Ok(())
@@ -143,30 +146,6 @@ impl Link<'_> {
         match &mem::take(&mut self.stdout)[..] {
             [] => Ok(()),
             bytes => self.sink.stdout(bytes),
-        }
-    }
-
-    /// The lines of the kernel's log that `bytes` completes.
-    fn decode_log(&mut self, bytes: &[u8]) -> String {
-        let Some(log) = &mut self.log else { return String::new() };
-        log.received(bytes);
-        let mut lines = String::new();
-        loop {
-            match log.decode() {
-                Ok(record) => {
-                    let is_grave =
-                        record.level().is_some_and(|it| matches!(it.as_str(), "warn" | "error"));
-                    lines += &format!(
-                        "{}{}\n",
-                        if is_grave { "ibrik: " } else { "" },
-                        record.display_message()
-                    );
-                }
-                Err(DecodeError::UnexpectedEof) => return lines,
-                Err(DecodeError::Malformed) => {
-                    return lines + "ibrik: a log message cannot be decoded\n";
-                }
-            }
         }
     }
 }

@@ -5,21 +5,25 @@
 //! for. The caller's thread only watches the clock, and can always stop the board and leave.
 
 mod input;
+mod lease;
 mod link;
+mod log;
 mod sink;
 
 pub use input::Line;
-#[allow(unused_imports)]
-pub use sink::Output;
-pub use sink::{Sink, Terminal};
+pub use log::Log;
+pub use sink::{Output, Sink, Terminal};
 
 use crate::cleanup::Scratch;
 use crate::emulator::{Process, Qemu};
+use crate::flashing::{self, Upload, Visit};
 use crate::options::Emulation;
+use crate::port::Port;
 use crate::statistics::Statistics;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use ibrik_boards::Description;
 use ibrik_builder::firmware::Firmware;
+use lease::Lease;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
@@ -44,34 +48,65 @@ pub enum Ending {
 }
 
 /// Where firmware runs.
-pub struct Target {
-    qemu: Qemu,
-    options: Emulation,
+pub enum Target {
+    Qemu(Qemu, Emulation),
+    /// A board whose resident loader runs the firmware from RAM, and leaves its slots as they are.
+    Port(Port),
 }
 
 impl Target {
     /// Fails now if starting is bound to fail later, before a build is wasted.
     pub fn choose(board: &'static Description, options: &Emulation) -> Result<Target> {
-        Ok(Target { qemu: Qemu::find(board)?, options: options.clone() })
+        if options.port.port.is_none() {
+            return Ok(Target::Qemu(Qemu::find(board)?, options.clone()));
+        }
+        ensure!(
+            !options.count && options.qemu_arguments.is_empty(),
+            "counting, sampling, debugging and --qemu-arg need QEMU, and --port names a board\n  \
+             help: leave out one or the other"
+        );
+        flashing::storage(board)?;
+        Port::open(&options.port).map(Target::Port)
     }
 
     /// Runs `firmware` from reset. Call it on the main thread, with no earlier connection left.
     pub fn start(&self, firmware: &Firmware, sink: impl Sink) -> Result<Connection> {
-        let (folder, elf) = (Scratch::new()?, firmware.to_elf());
-        let mut command = self.qemu.for_one_run(firmware.launch().cores);
-        command.arg("-kernel").arg(folder.write("firmware.elf", &elf)?);
-        if self.options.count {
-            command.args(["-icount", "shift=0,sleep=off"]);
+        let elf = firmware.to_elf();
+        match self {
+            Target::Qemu(qemu, options) => {
+                let (folder, mut command) =
+                    (Scratch::new()?, qemu.for_one_run(firmware.launch().cores));
+                command.arg("-kernel").arg(folder.write("firmware.elf", &elf)?);
+                if options.count {
+                    command.args(["-icount", "shift=0,sleep=off"]);
+                }
+                let (qemu, to_board, from_board) =
+                    Process::spawn(command, &options.qemu_arguments)?;
+                let firmware =
+                    link::Booting { elf, folder: Some(folder), receiver: Default::default() };
+                Ok(Connection::open(Carrier::Qemu(qemu), from_board, to_board, firmware, sink))
+            }
+            Target::Port(port) => {
+                let (mut port, upload) = (port.clone(), Upload::of(firmware)?);
+                let receiver = Visit::begin(&mut port)?.run(&upload)?;
+                let (lease, firmware) =
+                    (Lease::new(port), link::Booting { elf, folder: None, receiver });
+                let (from_board, to_board) = lease.ends();
+                Ok(Connection::open(Carrier::Port(lease), from_board, to_board, firmware, sink))
+            }
         }
-        let (qemu, to_board, from_board) = Process::spawn(command, &self.options.qemu_arguments)?;
-        let firmware = link::Booting { elf, folder: Some(folder) };
-        Ok(Connection::open(qemu, from_board, to_board, firmware, sink))
     }
+}
+
+/// Dropping either stops the program.
+enum Carrier {
+    Qemu(Process),
+    Port(Lease),
 }
 
 /// A firmware that is running. Dropping it stops the board.
 pub struct Connection {
-    qemu: Process,
+    carrier: Carrier,
     line: Line,
     credits: Option<Receiver<u32>>,
     dumps: Receiver<()>,
@@ -81,7 +116,7 @@ pub struct Connection {
 
 impl Connection {
     fn open(
-        qemu: Process,
+        carrier: Carrier,
         from_board: impl Read + Send + 'static,
         to_board: impl Write + Send + 'static,
         firmware: link::Booting,
@@ -91,7 +126,7 @@ impl Connection {
         let (end, ending) = mpsc::channel();
         let listeners = link::Listeners { credit, dumped };
         thread::spawn(move || end.send(link::serve(from_board, firmware, sink, listeners)));
-        Connection { qemu, line: Line::new(to_board), credits: Some(credits), dumps, ending }
+        Connection { carrier, line: Line::new(to_board), credits: Some(credits), dumps, ending }
     }
 
     /// The line to the board, for use from any thread.
@@ -125,12 +160,13 @@ impl Connection {
     pub fn wait(self, limit: Option<Duration>) -> Result<Ending> {
         let limit = limit.unwrap_or(Duration::MAX);
         match self.ending.recv_timeout(limit) {
-            Ok(ending) => {
-                ending?.ok_or_else(|| self.qemu.explain_end("QEMU ended before the program did"))
-            }
+            Ok(ending) => ending?.ok_or_else(|| match self.carrier {
+                Carrier::Qemu(qemu) => qemu.explain_end("QEMU ended before the program did"),
+                Carrier::Port(lease) => lease.explain_end(),
+            }),
             Err(RecvTimeoutError::Timeout) => {
                 self.dump_threads();
-                drop(self.qemu);
+                drop(self.carrier);
                 let _ = self.ending.recv_timeout(DRAIN_TIME);
                 Ok(Ending::TimedOut(limit))
             }

@@ -66,7 +66,6 @@ impl Sink for Terminal {
 
 /// What a channel is given. The streams are cut into pieces anywhere, also inside a line.
 #[derive(Debug, PartialEq, Eq)]
-#[allow(dead_code)]
 pub enum Output {
     Stdout(Vec<u8>),
     Stderr(Vec<u8>),

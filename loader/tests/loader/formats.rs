@@ -69,6 +69,7 @@ fn messages_keep_their_bytes() {
         (Request::Describe, "07 3f"),
         (Request::Data { offset: 0x102, bytes: &[0xfe, 0] }, "07 44 02010000 fe00"),
         (Request::CountReceived, "07 43"),
+        (Request::Reuse { offset: 0x1000, checksums: &[[1, 2, 3, 4]] }, "07 4b 00100000 01020304"),
         (Request::Store, "07 53"),
         (Request::Run, "07 52"),
         (Request::Boot, "07 47"),

@@ -11,7 +11,7 @@ use ibrik_image::header::BoardName;
 use ibrik_loader::protocol::Refusal;
 use ibrik_loader::resident::{self, Board, Line};
 use ibrik_loader::upload::{Error, Port, Session};
-use ibrik_loader::{Handoff, Standing};
+use ibrik_loader::{Handoff, Manifest, Standing};
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
@@ -188,4 +188,18 @@ fn data_beyond_the_announced_size_is_not_taken() {
         assert_eq!(session.send(&manifest, &[7; 20_000], |_| ()), Err(Error::Noisy));
     });
     assert!(started == old());
+}
+
+#[test]
+fn pages_that_a_slot_has_are_not_sent() {
+    let mut bytes = old().0;
+    bytes[9000] ^= 1;
+    let manifest = Manifest::of_firmware(BOARD, [2; 16], ADDRESS, &bytes).unwrap();
+    let started = visit(0, QUIET, |session| {
+        let mut bursts = Vec::new();
+        session.send(&manifest, &bytes, |done| bursts.push(done)).unwrap();
+        assert_eq!(bursts, [bytes.len()]);
+        session.run().unwrap();
+    });
+    assert!(started == (bytes, Standing::Visiting));
 }

@@ -1,0 +1,60 @@
+//! Putting firmware on a board: through its resident loader, or with the loader, the first time.
+
+pub mod disk;
+pub mod image;
+mod visit;
+pub mod watch;
+
+pub use visit::Visit;
+
+use anyhow::{Context, Result, anyhow};
+use ibrik_boards::{ALL, Description, Storage};
+use ibrik_builder::firmware::{Firmware, Size};
+use ibrik_image::Address;
+use ibrik_loader::Manifest;
+
+/// A firmware in the form that a loader takes.
+pub struct Upload {
+    manifest: Manifest,
+    bytes: Vec<u8>,
+}
+
+impl Upload {
+    pub fn of(firmware: &Firmware) -> Result<Upload> {
+        let (identity, bytes) = (firmware.header().identity, firmware.to_raw());
+        let address = Address(identity.extent.end().0 - bytes.len() as u32);
+        let manifest = Manifest::of_firmware(identity.board, identity.build_id, address, &bytes);
+        let manifest = manifest.context(
+            "the firmware was built by an ibrik that had no loader\n  help: build it again",
+        )?;
+        Ok(Upload { manifest, bytes })
+    }
+
+    pub fn size(&self) -> Size {
+        Size(self.bytes.len() as u64)
+    }
+
+    /// `place` finishes "and ... holds".
+    fn check_fit(&self, place: &str, room: u32) -> Result<()> {
+        let (size, over) = (self.size(), self.manifest.bytes.saturating_sub(room));
+        anyhow::ensure!(
+            over == 0,
+            "the firmware is {size}, and {place} holds {}: {over} bytes too many\n  \
+             help: `ibrik size` shows where the bytes go",
+            Size(room.into())
+        );
+        Ok(())
+    }
+}
+
+pub fn storage(board: &Description) -> Result<Storage> {
+    board.storage.ok_or_else(|| {
+        let others = ALL.iter().filter(|it| it.storage.is_some()).map(|it| it.name);
+        anyhow!(
+            "the board {} has no flash and no card, so it cannot keep a loader or a firmware\n  \
+             help: give `ibrik build`'s ELF file to its boot monitor; the boards with a loader are {}",
+            board.name,
+            Vec::from_iter(others).join(", ")
+        )
+    })
+}
