@@ -16,6 +16,7 @@ use std::process::Command;
 const BATCH: usize = 250;
 const WORLD: &str = "tests/programs/World.java";
 const SWEEPS: &str = "tests/programs/Sweeps.java";
+const STRIDES: &str = "tests/programs/Strides.java";
 /// How many of the world's variants a run for a profile takes.
 const TRAINING_VARIANTS: &str = "2";
 
@@ -51,6 +52,7 @@ pub fn run(options: &Options) -> Result<Tally> {
     let batches = batches.chunks(BATCH).map(|seeds| Program::generate(&root, seeds));
     let mut programs = batches.collect::<Result<Vec<_>>>()?;
     programs.push(Program { sources: vec![SWEEPS.into()], folder: root.join("sweeps") });
+    programs.push(Program { sources: vec![STRIDES.into()], folder: root.join("strides") });
     let mut tally = Tally::default();
     for verdicts in tools::in_parallel(&programs, |program| program.check(&ibrik, options)) {
         verdicts?.into_iter().for_each(|(name, has_passed)| tally.count(name, has_passed));

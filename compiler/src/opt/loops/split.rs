@@ -77,17 +77,16 @@ pub fn split_loops(f: &mut Function, view: &dyn View, heat: Heat) -> bool {
 }
 
 /// Also removes the poll of a loop that is too short to need it.
-fn plan(
-    f: &mut Function,
-    cfg: &Cfg,
-    found: &Loop,
-    mut analysis: Analysis,
-    heat: Heat,
-) -> Option<Plan> {
+fn plan(f: &mut Function, cfg: &Cfg, found: &Loop, analysis: Analysis, heat: Heat) -> Option<Plan> {
     let is_hot = heat > Heat::Cool;
     let (header, size) = (found.header, size_of_blocks(f, &found.blocks).max(1));
+    // What is cold only by the profile may run on every trip, and the polls must still suffice.
+    let is_profiled = found.blocks[1..].iter().any(|&block| f[block].odds.is_some());
+    let is_doubted = found.blocks[1..].iter().any(|&block| f[block].odds == Some(0.0));
+    let cold = found.blocks.iter().copied().filter(|&block| is_doubted && f[block].is_cold);
+    let longest = size + 3 * size_of_blocks(f, &cold.collect::<Vec<_>>());
     let trips = analysis.max_trips(f, header);
-    let total_size = trips.map_or(u32::MAX, |trips| trips.saturating_mul(size));
+    let total_size = trips.map_or(u32::MAX, |trips| trips.saturating_mul(longest));
     let mut poll =
         f[analysis.latch].instructions.iter().copied().rfind(|&value| f[value].op == Op::Poll);
     // A call may be long, and need not poll. It also dwarfs what splitting would save.
@@ -97,7 +96,8 @@ fn plan(
                 && f[value].op.clobbers_memory()
                 && !analysis.invariant.contains(&value)
     };
-    let warm = found.blocks.iter().filter(|&&block| f[header].is_cold || !f[block].is_cold);
+    let may_run = |&&block: &&Block| is_doubted || f[header].is_cold || !f[block].is_cold;
+    let warm = found.blocks.iter().filter(may_run);
     if warm.flat_map(|&block| &f[block].instructions).any(is_slow) {
         return None;
     }
@@ -115,11 +115,6 @@ fn plan(
     let saved =
         analysis.invariant.iter().filter(|&&value| f[value].op != Op::NullCheck).count() as u32;
     let counter = analysis.counters.iter().copied().min_by_key(|counter| counter.step.abs());
-    // The room is measured in the counter's units, to which a shift must lead.
-    let is_measurable =
-        |limit: &Limit| counter.is_some_and(|counter| scale(limit, counter).is_some());
-    analysis.limits.retain(is_measurable);
-    let is_profiled = found.blocks[1..].iter().any(|&block| f[block].odds.is_some());
     let seen = is_profiled.then(|| f[header].frequency / f[cfg.predecessors(header)[0]].frequency);
     let usual_trips = trips.into_iter().chain(seen.map(|trips| trips as u32)).min();
     let shape = match (counter, trips) {
@@ -141,13 +136,22 @@ fn plan(
         _ if is_hot && saved > size / 24 => Shape::Peeled,
         _ => return None,
     };
-    Some(Plan { shape, analysis, header, region: found.blocks.clone(), size, poll })
+    Some(Plan { shape, analysis, header, region: found.blocks.clone(), size: longest, poll })
 }
 
-/// By what power of two the limit's value moves faster than the counter.
-fn scale(limit: &Limit, counter: Counter) -> Option<u32> {
-    let (fast, slow) = (limit.step.abs(), counter.step.abs());
-    (fast % slow == 0 && (fast / slow).count_ones() == 1).then(|| (fast / slow).trailing_zeros())
+/// How far the counter moves while the limit's value moves by `room`, or less.
+fn in_units_of(b: &mut Builder, room: Value, limit: &Limit, counter: Counter) -> Value {
+    /// Little enough to be signed and multiplied, yet more than a strip of the largest steps.
+    const MAX_ROOM: i32 = 1 << 20;
+    let (fast, slow) = (limit.step.abs() as i32, counter.step.abs() as i32);
+    if fast % slow == 0 && (fast / slow).count_ones() == 1 {
+        return b.binary_int(Binary::Ushr, room, (fast / slow).trailing_zeros() as i32);
+    }
+    let most = b.int(MAX_ROOM);
+    let room = b.select(Condition::Below, [room, most], [room, most]);
+    b.f[room].fact = Fact::range(0, MAX_ROOM.into());
+    let trips = b.binary_int(Binary::Div, room, fast);
+    b.binary_int(Binary::Mul, trips, slow)
 }
 
 impl Plan {
@@ -250,7 +254,7 @@ impl Plan {
                 None => limit.moving,
             };
             room = b.binary_int(Binary::Sub, room, limit.is_strict.into());
-            room = b.binary_int(Binary::Ushr, room, scale(limit, counter).unwrap_or(0) as i32);
+            room = in_units_of(b, room, limit, counter);
             least =
                 Some(least.map_or(room, |other| {
                     b.select(Condition::Below, [room, other], [room, other])
