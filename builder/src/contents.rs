@@ -5,6 +5,8 @@
 //! one before refers to. The result does not depend on how the work was shared.
 
 use crate::program::Program;
+use crate::record::cache::Cache;
+use crate::record::{self, replay};
 use crate::view::ClosedWorldView;
 use crate::{BuildError, Progress, objects, on_large_stack};
 use ibrik_classfile::Kind;
@@ -17,7 +19,6 @@ use ibrik_runtime_core::tables::ImtEntry;
 use ibrik_runtime_core::{ClassId, FieldId, MethodId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
@@ -35,6 +36,7 @@ struct Collector<'a> {
     program: &'a Program,
     view: &'a ClosedWorldView<'a>,
     options: Options,
+    cache: Option<&'a Cache>,
     contents: Contents,
     pending: Vec<Symbol>,
     next_wave: BTreeSet<MethodId>,
@@ -44,6 +46,7 @@ impl Contents {
     pub fn collect(
         program: &mut Program,
         options: Options,
+        cache: Option<&Cache>,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Contents, BuildError> {
         let view = ClosedWorldView::new(program);
@@ -57,6 +60,7 @@ impl Contents {
             program,
             view: &view,
             options,
+            cache,
             contents: Contents::default(),
             pending,
             next_wave: BTreeSet::new(),
@@ -191,7 +195,7 @@ impl Collector<'_> {
         let compiled: BTreeMap<_, _> =
             on_large_stack(workers, work).into_iter().flatten().collect();
         for (method, compiled) in compiled {
-            let compiled = compiled?;
+            let compiled = compiled.map_err(|cause| self.failure(method, cause))?;
             self.pending
                 .extend(compiled.code.relocations.iter().map(|relocation| relocation.symbol));
             self.pending.extend(
@@ -202,13 +206,19 @@ impl Collector<'_> {
         Ok(())
     }
 
-    fn compile(&self, method: MethodId) -> Result<CompiledMethod, BuildError> {
-        let compile = || ibrik_compiler::compile(self.view, method, &self.options);
-        let cause = match catch_unwind(AssertUnwindSafe(compile)) {
-            Ok(Ok(compiled)) => return Ok(compiled),
-            Ok(Err(error)) => error.to_string(),
-            Err(_) => "the compiler broke one of its own rules".into(),
+    fn compile(&self, method: MethodId) -> Result<CompiledMethod, String> {
+        let Some(cache) = self.cache else {
+            return record::compile(self.view, method, &self.options);
         };
-        Err(BuildError::Compiler { method: self.program.universe.display_method(method), cause })
+        let declared = &self.program.universe[method];
+        let class = &self.program.universe[declared.class].name;
+        let name = format!("{class}.{}{}", declared.name, declared.descriptor);
+        cache.compile(self.view, (method, name), &self.options)
+    }
+
+    fn failure(&self, method: MethodId, cause: String) -> BuildError {
+        let universe = &self.program.universe;
+        let replay = replay::file_of(self.view, method, &self.options, universe);
+        BuildError::Compiler { method: universe.display_method(method), cause, replay }
     }
 }

@@ -40,5 +40,5 @@ pub enum BuildError {
     )]
     Library(String),
     #[error("cannot compile {method}: {cause}\n  help: this is a fault in ibrik; please report it")]
-    Compiler { method: String, cause: String },
+    Compiler { method: String, cause: String, replay: Vec<u8> },
 }

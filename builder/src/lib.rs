@@ -22,6 +22,7 @@ pub mod overlay;
 pub mod profile;
 mod program;
 mod reach;
+pub mod record;
 mod side_table;
 pub mod snapshot;
 pub mod source;
@@ -42,9 +43,12 @@ use ibrik_runtime_core::link::Universe;
 use jdk::Jdk;
 use profile::Profiling;
 use program::Program;
+use record::cache::Cache;
 use source::Sources;
+use std::path::Path;
 use std::sync::Arc;
-use std::{panic, thread};
+use std::time::{Duration, Instant};
+use std::{env, panic, thread};
 
 /// Loading, initializing and compiling all recurse as deeply as the program nests.
 const STACK_BYTES: usize = 256 << 20;
@@ -64,6 +68,8 @@ pub struct Request<'a> {
     pub debuggable: bool,
     /// Makes every warning an error.
     pub strict: bool,
+    /// The folder that keeps compiled methods between builds.
+    pub cache: Option<&'a Path>,
     /// Called from several threads.
     pub progress: &'a (dyn Fn(Progress) + Sync),
 }
@@ -81,6 +87,16 @@ pub struct Built {
     pub symbols: Vec<CodeSymbol>,
     pub warnings: Vec<String>,
     pub explanation: explain::Explanation,
+    pub timings: Timings,
+}
+
+pub struct Timings {
+    pub analysis: Duration,
+    pub compilation: Duration,
+    pub layout: Duration,
+    pub methods: usize,
+    /// How many of them came from the cache.
+    pub reused: usize,
 }
 
 /// A compiled method or a dispatch stub.
@@ -96,6 +112,8 @@ pub fn build(request: &Request) -> Result<Built, BuildError> {
 
 fn build_here(request: &Request) -> Result<Built, BuildError> {
     let isa = Isa::from_code(request.kernel.isa).expect("the kernels were built with this crate");
+    let mut start = Instant::now();
+    let mut lap = || std::mem::replace(&mut start, Instant::now()).elapsed();
     let mut program = close_world(request)?;
     let mut warnings = program.reach.warnings(&program.universe);
     if request.strict && !warnings.is_empty() {
@@ -104,11 +122,22 @@ fn build_here(request: &Request) -> Result<Built, BuildError> {
     warnings.extend(program.follow(request.profiling));
     let Request { dispatch, goal, .. } = *request;
     let options = Options { isa, dispatch, goal, verify: cfg!(debug_assertions) };
-    let contents = Contents::collect(&mut program, options, request.progress)?;
+    let (analysis, cache) = (lap(), open_cache(request, &options));
+    let contents = Contents::collect(&mut program, options, cache.as_ref(), request.progress)?;
+    let (methods, reused, compilation) =
+        (contents.methods.len(), cache.map_or(0, Cache::close), lap());
     let image = layout::lay_out(&program, &contents, request.kernel, &request.jdk.version)?;
     let symbols = code_symbols(&program, &image.places);
+    let timings = Timings { analysis, compilation, layout: lap(), methods, reused };
     let explanation = explain::Explanation { program, contents, places: image.places, options };
-    Ok(Built { image: image.bytes, symbols, warnings, explanation })
+    Ok(Built { image: image.bytes, symbols, warnings, explanation, timings })
+}
+
+fn open_cache(request: &Request, options: &Options) -> Option<Cache> {
+    // Code that counts has the numbers of methods in it.
+    let folder = request.cache.filter(|_| !matches!(request.profiling, Profiling::Count))?;
+    let program = env::current_dir().unwrap_or_default().join(request.main_class);
+    Cache::open(folder, program.as_os_str().as_encoded_bytes(), options)
 }
 
 fn close_world(request: &Request) -> Result<Program, BuildError> {

@@ -20,7 +20,7 @@ const RENAMED: &[(&str, &str)] = &[
 /// Options and commands whose names are reserved, with what holds for now.
 const UNSUPPORTED_OPTIONS: &[(&[&str], &str)] =
     &[(&["--open-world"], "all classes are linked when the firmware is built")];
-const UNSUPPORTED_COMMANDS: &[&str] = &["push", "replay"];
+const UNSUPPORTED_COMMANDS: &[&str] = &["push"];
 
 pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command> {
     parse_in(Project::find().as_ref(), words.into_iter())

@@ -65,6 +65,8 @@ pub enum Command {
     Why(Why),
     /// Show a method's machine code, with its source lines
     Disasm(Disasm),
+    /// Compile one method again, from the file that a failed build wrote
+    Replay(crate::commands::replay::Replay),
     /// List the boards
     Boards {
         /// Print JSON, with each board's QEMU command
@@ -128,6 +130,9 @@ pub struct Disasm {
     /// Print the optimizer's output in place of machine code; METHOD may then be a class
     #[arg(long, hide_short_help = true, conflicts_with = "json")]
     pub ir: bool,
+    /// Write the method's file for `ibrik replay`, and print nothing
+    #[arg(long, value_name = "FILE", hide_short_help = true, conflicts_with_all = ["json", "ir"])]
+    pub record: Option<PathBuf>,
     #[command(flatten)]
     pub query: Query,
 }
@@ -182,6 +187,12 @@ pub struct Program {
     /// Refuse a program that has linkage problems, instead of warning
     #[arg(long)]
     pub strict: bool,
+    /// Compile every method anew, and keep none for the next build
+    #[arg(long, hide_short_help = true)]
+    pub no_cache: bool,
+    /// Print how long each step of the build takes
+    #[arg(long, hide_short_help = true)]
+    pub timings: bool,
     /// How calls with several possible targets find theirs [default: caches, or tables for a debugger]
     #[arg(long, value_enum, value_name = "HOW", hide_short_help = true)]
     pub dispatch: Option<Dispatch>,

@@ -13,7 +13,8 @@ use ibrik_builder::explain::Explanation;
 use ibrik_builder::firmware::{Firmware, LaunchOptions};
 use ibrik_builder::jdk::Jdk;
 use ibrik_builder::profile::Profiling;
-use ibrik_builder::{Dispatch, Request};
+use ibrik_builder::{Dispatch, Request, Timings};
+use std::env;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -174,9 +175,18 @@ impl<'a> Program<'a> {
             goal: self.options.tuning.goal(),
             profiling,
             strict: self.options.strict,
+            cache: cache_folder().filter(|_| !self.options.no_cache).as_deref(),
             progress: &|progress| bar.show(progress),
-        })?;
+        });
         drop(bar);
+        let built = built.map_err(crate::commands::replay::explain_failure)?;
+        if self.options.timings {
+            let Timings { analysis, compilation, layout, methods, reused } = built.timings;
+            output::say(format_args!(
+                "ibrik: analysis {analysis:.0?}, compilation {compilation:.0?} \
+                 ({reused} of {methods} methods from the cache), layout {layout:.0?}"
+            ));
+        }
         built.warnings.iter().for_each(|warning| output::say(format_args!("warning: {warning}")));
         Ok((Firmware::join(kernel, built.image, built.symbols)?, built.explanation))
     }
@@ -255,6 +265,12 @@ pub fn names_firmware(path: &Path) -> bool {
         b"java" | b"jar" | b"class" => false,
         extension => extension == b"elf" || names_file(path),
     }
+}
+
+fn cache_folder() -> Option<std::path::PathBuf> {
+    let chosen = env::var_os("XDG_CACHE_HOME").filter(|it| Path::new(it).is_absolute());
+    let home = || Some(env::home_dir()?.join(".cache"));
+    Some(chosen.map(Into::into).or_else(home)?.join("ibrik/methods"))
 }
 
 /// Whether `path` is a file, or could be no class's name. As for `java`, a class wins.

@@ -12,6 +12,7 @@ mod looking;
 mod optimizer;
 mod profiles;
 mod projects;
+mod rebuilding;
 mod running;
 mod sandbox;
 mod threads;

@@ -1,9 +1,10 @@
 //! The tasks behind `./dev`, which runs this in the root of the workspace.
 //!
-//! All but `demo` and `scale` use cargo's `dev` profile, so the workspace is compiled once and the compiler's
+//! All but `demo`, `builds` and `scale` use cargo's `dev` profile, so the workspace is compiled once and the compiler's
 //! own assertions are on. The firmware is the same in every profile.
 
 mod bench;
+mod builds;
 mod conformance;
 #[path = "../../cli/build/cross.rs"]
 mod cross;
@@ -46,6 +47,8 @@ enum Task {
     Hierarchies(tools::Seeds),
     /// Measure the build of a generated program, and of one with ten times the classes
     Scale(scale::Options),
+    /// Time a cold build of each benchmark, and a run after a one-line edit
+    Builds(builds::Options),
     /// Compare what generated methods compute on each board and on the JVM
     Programs(programs::Options),
     /// Count the instructions of benchmarks/, beside OpenJDK's on the same boards
@@ -71,6 +74,7 @@ fn main() -> Result<ExitCode> {
         Task::Installation(options) => dist::installation(&options)?,
         Task::Boot(options) => return on_target::boot(&options),
         Task::OnTarget(options) => on_target::run(&options)?,
+        Task::Builds(options) => return builds::run(&options).map(|()| ExitCode::SUCCESS),
         Task::Test => suite::everything()?,
         Task::Fuzz(options) => fuzz::run(&options)?,
         Task::Hierarchies(options) => hierarchies::run(&options)?,

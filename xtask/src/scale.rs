@@ -24,7 +24,11 @@ pub fn run(options: &Options) -> Result<()> {
         let folder = hierarchies::write_program(&(0..count).collect::<Vec<_>>())?;
         let classes = tools::files(&folder)?.len() as f64;
         let mut build = Command::new(&ibrik);
-        build.args(["build", "-o"]).arg(folder.with_extension("elf")).arg("-cp").arg(&folder);
+        build
+            .args(["build", "--no-cache", "-o"])
+            .arg(folder.with_extension("elf"))
+            .arg("-cp")
+            .arg(&folder);
         let (seconds, mebibytes) = measure(build.arg("Main").stderr(Stdio::null()))?;
         println!("{classes:12} {seconds:12.2} {mebibytes:12.0}");
         rows.push([classes, seconds, mebibytes]);
@@ -35,7 +39,7 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 /// The processor time and the peak memory of a command.
-fn measure(command: &mut Command) -> Result<(f64, f64)> {
+pub fn measure(command: &mut Command) -> Result<(f64, f64)> {
     let (child, mut status, mut usage) = (command.spawn()?.id(), 0, MaybeUninit::uninit());
     // SAFETY: both pointers are to locals of the types that `wait4` writes.
     let waited = unsafe { libc::wait4(child as libc::pid_t, &mut status, 0, usage.as_mut_ptr()) };

@@ -8,6 +8,7 @@ mod class;
 mod heap_dump;
 mod ir;
 mod names;
+mod replay;
 mod size;
 mod why;
 

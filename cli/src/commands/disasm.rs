@@ -31,7 +31,12 @@ struct Instruction {
     position: Vec<String>,
 }
 
-pub fn perform(Disasm { method, ir, query }: &Disasm) -> Result<()> {
+pub fn perform(Disasm { method, ir, record, query }: &Disasm) -> Result<()> {
+    if let Some(path) = record {
+        let program = Program::open(&query.program)?;
+        let file = program.output_file(path)?;
+        return super::replay::record(&program.explain()?.1, method, &file);
+    }
     if *ir {
         let methods = Program::open(&query.program)?.explain()?.1.ir(method)?;
         ensure!(

@@ -11,6 +11,7 @@ pub mod flash;
 mod inspect;
 pub mod monitor;
 pub mod new;
+pub mod replay;
 mod run;
 mod size;
 pub mod test;
@@ -37,6 +38,7 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Size(options) => size::perform(&options)?,
         Command::Why(options) => why::perform(&options)?,
         Command::Disasm(options) => disasm::perform(&options)?,
+        Command::Replay(options) => replay::perform(&options)?,
         Command::Boards { json } => boards::perform(json)?,
     }
     Ok(ExitCode::SUCCESS)
