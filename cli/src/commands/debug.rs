@@ -11,13 +11,15 @@ use ibrik_builder::firmware::Firmware;
 use std::convert::Infallible;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::mpsc::{self, TryRecvError};
 use std::time::Duration;
-use std::{env, mem, ptr};
+use std::{env, mem, ptr, thread};
 
 /// Debian's plain `gdb` knows only the host's instruction set. Elsewhere it knows all.
 const DEBUGGERS: [&str; 2] = ["gdb-multiarch", "gdb"];
@@ -111,8 +113,9 @@ impl Session {
         let mut connection = connection?;
         match input {
             Some(file) => connection.feed(file),
-            None => connection.attach_terminal()?,
+            None => connection.feed(SharedInput(io::stdin().as_fd().try_clone_to_owned()?.into())),
         }
+        connection.line().dump_on_sigquit()?;
         Ok(Session { connection, output })
     }
 
@@ -154,6 +157,32 @@ impl Session {
             _ => ExitCode::FAILURE,
         })
     }
+}
+
+/// Standard input, which gdb reads too. At its prompt gdb takes a terminal out of line mode, so
+/// what is typed in line mode is the program's.
+struct SharedInput(File);
+
+impl Read for SharedInput {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let fd = self.0.as_raw_fd();
+        loop {
+            // SAFETY: the record is plain data, and the call writes only to it.
+            let is_at_prompt = unsafe {
+                let mut modes: libc::termios = mem::zeroed();
+                libc::tcgetattr(fd, &mut modes) == 0 && modes.c_lflag & libc::ICANON == 0
+            };
+            if !is_at_prompt && has_input(fd) {
+                return self.0.read(buffer);
+            }
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+fn has_input(fd: RawFd) -> bool {
+    // SAFETY: the call writes only to the one record that it is given.
+    unsafe { libc::poll(&mut libc::pollfd { fd, events: libc::POLLIN, revents: 0 }, 1, 0) > 0 }
 }
 
 struct Console {
