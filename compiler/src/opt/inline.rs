@@ -42,6 +42,8 @@ const LONG_RUNNING: u64 = 60;
 /// The largest body that is copied so as to be compiled for what it does here alone.
 const SPECIALIZED: u32 = 250;
 
+type Callers = Vec<(MethodId, u32)>;
+
 struct Budget {
     large: u32,
     small: u32,
@@ -58,7 +60,7 @@ pub struct Inliner<'a> {
     pub view: &'a dyn View,
     options: &'a Options,
     /// By method, and by the calls that choose its part of the profile.
-    bodies: Map<(MethodId, Option<Vec<(MethodId, u32)>>), Rc<Body>>,
+    bodies: Map<(MethodId, Option<Callers>), Rc<Body>>,
     preparing: Vec<MethodId>,
     /// The instructions whose profile has been acted on.
     pub speculated: Set<PositionId>,
