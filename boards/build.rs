@@ -12,6 +12,7 @@ fn main() -> io::Result<()> {
         if env::var_os(feature).is_some() {
             for script in [&map, &scripts.join("kernel.ld"), Path::new("defmt.x")] {
                 println!("cargo::rustc-link-arg-bin={board}=-T{}", script.display());
+                println!("cargo::rustc-link-arg-bin={board}-drivers=-T{}", script.display());
             }
             if Path::new("src").join(&*board).join("loader.rs").exists() {
                 for script in [&map, &scripts.join("loader.ld")] {

@@ -51,6 +51,12 @@ impl<'a> DeviceTree<'a> {
         })
     }
 
+    /// Where the registers of a child of the root start, in a tree whose addresses are two cells.
+    pub fn address_of(self, node: &str) -> Option<u64> {
+        let [high, low] = self.property(Some(node), "reg")?.first_chunk()?.map(u32::from_be);
+        Some(u64::from(high) << 32 | u64::from(low))
+    }
+
     /// Whether a property of a child of the root is this text.
     pub fn says(self, node: &str, name: &str, text: &str) -> bool {
         self.property(Some(node), name).is_some_and(|value| is(bytes(value), text))

@@ -3,7 +3,8 @@
 //! Each board is one folder. Its `mod.rs` is the description: data, which builds on any host. Its
 //! `hardware.rs` puts [`drivers`] at their addresses and implements `Board`, and its `main.rs` joins
 //! that to the kernel. Those two build only for the board, with the feature of the same name, and so
-//! does `loader.rs`, the resident loader, where there is one.
+//! does `loader.rs`, the resident loader, where there is one. `devices.rs` names what `ibrik.hal` can
+//! open, `peripherals.rs` gives each its driver, and `with_drivers.rs` is the kernel that has them.
 
 #![no_std]
 
@@ -12,6 +13,8 @@ pub mod device_tree;
 pub mod drivers;
 pub mod loongson3;
 pub mod malta;
+#[cfg(feature = "firmware")]
+pub mod pci_cards;
 pub mod raspi3b;
 #[cfg(feature = "firmware")]
 pub mod registers;
@@ -20,6 +23,7 @@ pub mod resident;
 mod storage;
 pub mod virt;
 
+use ibrik_devices::Device;
 use ibrik_image::Isa;
 
 pub use storage::{Medium, Storage};
@@ -55,6 +59,8 @@ pub struct Description {
     /// The RAM that the processor can use.
     pub ram_bytes: u32,
     pub default_stack_bytes: u32,
+    /// What `ibrik.hal` can open. The kernel that has their drivers is the binary `NAME-drivers`.
+    pub devices: &'static [Device<'static>],
     /// What U-Boot does with a uImage, if it runs on the board.
     pub u_boot: Option<UBoot>,
     /// What the board looks for on a card, if it boots from one.

@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 use core::ptr::NonNull;
+use ibrik_devices::drivers::Block;
 use ibrik_image::Span;
 use volatile::VolatilePtr;
 
@@ -50,5 +51,32 @@ impl<T: Copy> Registers<T> {
             NonNull::new((self.base + offset) as *mut T).expect("a device is never at 0");
         // SAFETY: the register is in the range that `new` was promised.
         unsafe { VolatilePtr::new(register) }
+    }
+}
+
+impl<T> Registers<T> {
+    fn with_width<U>(&self) -> Registers<U> {
+        assert!(self.base.is_multiple_of(size_of::<U>()));
+        Registers { base: self.base, bytes: self.bytes, width: PhantomData }
+    }
+}
+
+impl<T: Send + 'static> Block for Registers<T> {
+    #[inline]
+    fn load(&self, offset: usize, width: usize) -> u32 {
+        match width {
+            1 => self.with_width::<u8>().at(offset).read().into(),
+            2 => self.with_width::<u16>().at(offset).read().into(),
+            _ => self.with_width().at(offset).read(),
+        }
+    }
+
+    #[inline]
+    fn store(&self, offset: usize, width: usize, value: u32) {
+        match width {
+            1 => self.with_width().at(offset).write(value as u8),
+            2 => self.with_width().at(offset).write(value as u16),
+            _ => self.with_width().at(offset).write(value),
+        }
     }
 }

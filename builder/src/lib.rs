@@ -6,6 +6,7 @@
 //!
 //! The same inputs give the same bytes: no time, path, locale or thread timing reaches the output.
 
+pub mod api;
 pub mod classpath;
 mod contents;
 pub mod debug;
@@ -37,7 +38,7 @@ use classpath::ClassPath;
 use contents::Contents;
 use ibrik_compiler::Options;
 use ibrik_compiler::backend::output::Symbol;
-use ibrik_image::kernel::KernelInfo;
+use ibrik_image::kernel::{KernelInfo, Service};
 use ibrik_image::{Isa, Span};
 use ibrik_runtime_core::link::Universe;
 use jdk::Jdk;
@@ -59,6 +60,8 @@ pub struct Request<'a> {
     /// As the user wrote it, with dots or slashes.
     pub main_class: &'a str,
     pub kernel: &'a KernelInfo,
+    /// Takes its place if the program turns out to use devices.
+    pub kernel_with_drivers: &'a KernelInfo,
     pub dispatch: Dispatch,
     pub goal: Goal,
     pub profiling: Profiling<'a>,
@@ -85,6 +88,8 @@ pub struct Built {
     pub image: Vec<u8>,
     /// In the order of their addresses.
     pub symbols: Vec<CodeSymbol>,
+    /// Whether the image is for [`Request::kernel_with_drivers`].
+    pub uses_devices: bool,
     pub warnings: Vec<String>,
     pub explanation: explain::Explanation,
     pub timings: Timings,
@@ -126,11 +131,15 @@ fn build_here(request: &Request) -> Result<Built, BuildError> {
     let contents = Contents::collect(&mut program, options, cache.as_ref(), request.progress)?;
     let (methods, reused, compilation) =
         (contents.methods.len(), cache.map_or(0, Cache::close), lap());
-    let image = layout::lay_out(&program, &contents, request.kernel, &request.jdk.version)?;
+    let uses_devices = program.reach.methods.iter().any(|(method, reached)| {
+        reached.why.is_some() && program.universe[method].service == Some(Service::Device)
+    });
+    let kernel = if uses_devices { request.kernel_with_drivers } else { request.kernel };
+    let image = layout::lay_out(&program, &contents, kernel, &request.jdk.version)?;
     let symbols = code_symbols(&program, &image.places);
     let timings = Timings { analysis, compilation, layout: lap(), methods, reused };
     let explanation = explain::Explanation { program, contents, places: image.places, options };
-    Ok(Built { image: image.bytes, symbols, warnings, explanation, timings })
+    Ok(Built { image: image.bytes, symbols, uses_devices, warnings, explanation, timings })
 }
 
 fn open_cache(request: &Request, options: &Options) -> Option<Cache> {

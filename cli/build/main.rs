@@ -1,4 +1,4 @@
-//! Builds what the `ibrik` binary embeds: the kernel and the loader of each board, and its driver for `javac`.
+//! Builds what the `ibrik` binary embeds: the two kernels and the loader of each board, and its driver for `javac`.
 
 mod cross;
 #[expect(dead_code, reason = "only the compiler is needed here")]
@@ -22,6 +22,7 @@ const KERNEL_SOURCES: &[&str] = &[
     "boards",
     "classfile",
     "console",
+    "devices",
     "image",
     "kernel",
     "linker-scripts",
@@ -53,6 +54,7 @@ fn build_kernels(out: &Path) -> Result {
         run(&mut cross::cargo("build", "ibrik-boards", &boards, Path::new(".."), target)?)?;
     }
     embed(out, target, "kernels.rs", |board| Some(board.name.into()))?;
+    embed(out, target, "drivers.rs", |board| Some(format!("{}-drivers", board.name)))?;
     embed(out, target, "loaders.rs", |board| {
         board.storage.map(|_| format!("{}-loader", board.name))
     })

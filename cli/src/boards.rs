@@ -6,6 +6,8 @@ use ibrik_builder::firmware::Kernel;
 
 /// In the order of [`ALL`].
 static KERNELS: [Option<&[u8]>; ALL.len()] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+static KERNELS_WITH_DRIVERS: [Option<&[u8]>; ALL.len()] =
+    include!(concat!(env!("OUT_DIR"), "/drivers.rs"));
 
 pub fn find(name: &str) -> Result<&'static Description> {
     if let Some(board) = ibrik_boards::find(name) {
@@ -22,8 +24,17 @@ pub fn find(name: &str) -> Result<&'static Description> {
 }
 
 pub fn kernel(board: &Description) -> Result<Kernel> {
+    embedded(&KERNELS, board)
+}
+
+/// For programs that use `ibrik.hal`, or move the console.
+pub fn kernel_with_drivers(board: &Description) -> Result<Kernel> {
+    embedded(&KERNELS_WITH_DRIVERS, board)
+}
+
+fn embedded(kernels: &[Option<&[u8]>], board: &Description) -> Result<Kernel> {
     let index = ALL.iter().position(|it| it == board).expect("every board is listed");
-    let Some(kernel) = KERNELS[index] else {
+    let Some(kernel) = kernels[index] else {
         bail!(
             "this ibrik was built without the kernel for {}\n  \
              help: build it again with IBRIK_BOARDS unset",

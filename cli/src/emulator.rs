@@ -1,8 +1,10 @@
 //! QEMU: finding it, starting it, and explaining why it ended.
 
 use crate::cleanup::Child;
+use crate::devices::{self, Attachment};
 use anyhow::{Context, Result, anyhow};
 use ibrik_boards::Description;
+use ibrik_builder::firmware::LaunchOptions;
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
@@ -45,10 +47,13 @@ impl Qemu {
     }
 
     /// The command for one run, which still lacks its firmware.
-    pub fn for_one_run(&self, cores: u32) -> Command {
-        let mut command = self.machine(cores);
-        command.args(ONE_RUN);
-        command
+    pub fn for_one_run(&self, launch: &LaunchOptions, uarts: &[Attachment]) -> Result<Command> {
+        let mut command = self.machine(launch.cores);
+        match (launch.console, uarts) {
+            (0, []) => _ = command.args(ONE_RUN),
+            _ => devices::wire(command.arg("-no-reboot"), self.board, launch.console, uarts)?,
+        }
+        Ok(command)
     }
 
     /// The command for the board alone, with nothing to boot and nothing on its UART.
@@ -91,6 +96,9 @@ impl Process {
         let complaints = self.complaints.join().unwrap_or_default();
         let said: String = complaints.lines().map(|line| format!("\n  {line}")).collect();
         let help = match self.has_extra_arguments {
+            false if status.success() => {
+                "the board has reset, perhaps by its watchdog; `ibrik doctor` checks the installation"
+            }
             false => "`ibrik doctor` checks the installation",
             true => "check what --qemu-arg adds; each takes one word",
         };

@@ -151,7 +151,10 @@ pub fn read(file: &[u8]) -> Result<Firmware> {
 }
 
 fn read_raw(file: &[u8]) -> Result<Firmware> {
-    let mut kernels = ALL.iter().filter_map(|board| boards::kernel(board).ok());
+    let mut kernels = ALL
+        .iter()
+        .flat_map(|board| [boards::kernel(board), boards::kernel_with_drivers(board)])
+        .flatten();
     Ok(kernels.find_map(|kernel| Firmware::read_raw(file, kernel)).context(
         "it is damaged, or another ibrik built it; only the ELF format runs with every version",
     )??)

@@ -8,6 +8,7 @@ mod boards;
 mod cleanup;
 mod commands;
 mod connection;
+mod devices;
 mod emulator;
 mod flashing;
 mod formats;

@@ -67,8 +67,12 @@ pub enum Command {
     Disasm(Disasm),
     /// Compile one method again, from the file that a failed build wrote
     Replay(crate::commands::replay::Replay),
-    /// List the boards
+    /// Write the jars of ibrik's Java API, for an IDE or Maven
+    Api(crate::commands::api::Options),
+    /// List the boards, or the pins and devices of one
     Boards {
+        /// The board whose devices to list
+        name: Option<String>,
         /// Print JSON, with each board's QEMU command
         #[arg(long)]
         json: bool,
@@ -184,6 +188,9 @@ pub struct Program {
     /// Compile the program's own classes for a debugger, as `ibrik debug` does
     #[arg(long, hide_short_help = true)]
     pub debuggable: bool,
+    /// Move the console to another UART, or switch it `off`
+    #[arg(long, value_name = "UART")]
+    pub console: Option<String>,
     /// Refuse a program that has linkage problems, instead of warning
     #[arg(long)]
     pub strict: bool,
@@ -243,6 +250,9 @@ pub struct Emulation {
     /// Write where the time goes: a flame graph to a .svg, or else folded stacks
     #[arg(long, value_name = "FILE")]
     pub sample: Option<PathBuf>,
+    /// Attach a UART of the emulated board to `pty`, `unix:SOCKET` or a serial port
+    #[arg(long = "uart", value_name = "NAME=END", value_parser = crate::devices::Attachment::parse)]
+    pub uarts: Vec<crate::devices::Attachment>,
     /// Add one argument to QEMU's command line
     #[arg(long = "qemu-arg", value_name = "ARG", allow_hyphen_values = true)]
     pub qemu_arguments: Vec<OsString>,

@@ -5,7 +5,7 @@ use crate::output::{self, OutputFile};
 use crate::profile::{self, Tuning};
 use crate::progress::ProgressBar;
 use crate::project::{self, Project, Scope};
-use crate::{boards, options, source};
+use crate::{boards, devices, options, source};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ibrik_boards::Description;
 use ibrik_builder::classpath::ClassPath;
@@ -72,10 +72,11 @@ impl<'a> Program<'a> {
         ensure!(
             options.dispatch.is_none()
                 && options.jdk.is_none()
+                && options.console.is_none()
                 && !options.strict
                 && !debuggable
                 && !options.enable_assertions,
-            "{name} is already built, so -ea, --debuggable, --dispatch, --jdk and --strict cannot change it\n  \
+            "{name} is already built, so -ea, --console, --debuggable, --dispatch, --jdk and --strict cannot change it\n  \
              help: give them to `ibrik build`"
         );
         ensure!(
@@ -147,6 +148,7 @@ impl<'a> Program<'a> {
     }
 
     fn build(&self) -> Result<(Firmware, Explanation)> {
+        let console = devices::console(self.board, self.options.console.as_deref())?;
         let jdk = Jdk::locate(self.options.jdk.as_deref())?;
         let path = self.options.tuning.profile.as_deref();
         let (recording, origin) =
@@ -158,12 +160,14 @@ impl<'a> Program<'a> {
         };
         let bar = ProgressBar::start();
         let classes = self.classes(&jdk)?;
+        let with_drivers = boards::kernel_with_drivers(self.board)?;
         let kernel = boards::kernel(self.board)?;
         let built = ibrik_builder::build(&Request {
             jdk: &jdk,
             class_path: classes.class_path,
             main_class: &classes.main_class,
-            kernel: kernel.info(),
+            kernel: if console == 0 { kernel.info() } else { with_drivers.info() },
+            kernel_with_drivers: with_drivers.info(),
             assertions: self.options.enable_assertions,
             dispatch: match self.options.dispatch {
                 // gdb cannot follow a step through the kernel's handler of cache misses.
@@ -188,7 +192,13 @@ impl<'a> Program<'a> {
             ));
         }
         built.warnings.iter().for_each(|warning| output::say(format_args!("warning: {warning}")));
-        Ok((Firmware::join(kernel, built.image, built.symbols)?, built.explanation))
+        let has_drivers = built.uses_devices || console != 0;
+        let kernel = if has_drivers { with_drivers } else { kernel };
+        let mut firmware = Firmware::join(kernel, built.image, built.symbols)?;
+        if has_drivers {
+            devices::describe_to(&mut firmware, self.board, console)?;
+        }
+        Ok((firmware, built.explanation))
     }
 
     fn classes(&self, jdk: &Jdk) -> Result<Classes> {
@@ -256,6 +266,8 @@ pub fn set_launch(
         "{name} cannot run on {cores} cores: its limit is {max_cores}\n  \
          help: `ibrik boards` gives each board's"
     );
+    let LaunchOptions { devices, console, .. } = firmware.launch();
+    let launch = &LaunchOptions { devices, console, ..launch.clone() };
     Ok(firmware.set_launch(launch, board.default_stack_bytes)?)
 }
 

@@ -2,6 +2,7 @@
 
 use crate::cleanup::{Child, Scratch};
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use ibrik_builder::api;
 use ibrik_builder::classpath::ClassPath;
 use ibrik_builder::jdk::Jdk;
 use std::io::{self, Write};
@@ -36,7 +37,7 @@ pub fn compile(jdk: &Jdk, file: &Path, class_path: &ClassPath) -> Result<Compile
     driver.write("SourceCompiler.class", DRIVER)?;
     let mut java = Command::new(jdk.tool("java"));
     java.args(JVM_OPTIONS).arg("-cp").arg(driver.path()).arg("SourceCompiler").arg(file);
-    add_options(&mut java, class_path, classes.path());
+    let _api = add_options(&mut java, class_path, classes.path())?;
     let main_class = run(jdk, file, java, text)?;
     ensure!(
         !main_class.is_empty(),
@@ -56,16 +57,22 @@ pub fn compile_all(
 ) -> Result<()> {
     let mut javac = Command::new(jdk.javac());
     javac.args(JVM_OPTIONS.iter().map(|option| format!("-J{option}")));
-    add_options(&mut javac, class_path, classes);
+    let _api = add_options(&mut javac, class_path, classes)?;
     javac.args(files);
     run(jdk, folder, javac, String::new()).map(drop)
 }
 
-fn add_options(compiler: &mut Command, class_path: &ClassPath, classes: &Path) {
-    let path = Some(class_path.to_string()).filter(|it| !it.is_empty());
-    compiler.args(JAVAC_OPTIONS).arg("-cp").arg(path.as_ref().map_or(classes, Path::new));
+/// Gives the folder of ibrik's API, which comes first here as it does in a build.
+fn add_options(compiler: &mut Command, class_path: &ClassPath, classes: &Path) -> Result<Scratch> {
+    let folder = Scratch::new()?;
+    let mut path = folder.write("ibrik-api.jar", &api::classes_jar())?.into_os_string();
+    if let Some(given) = Some(class_path.to_string()).filter(|it| !it.is_empty()) {
+        path.push(format!(":{given}"));
+    }
+    compiler.args(JAVAC_OPTIONS).arg("-cp").arg(path);
     // As for `java`, no other source is looked for: this folder has none.
     compiler.arg("-d").arg(classes).arg("-sourcepath").arg(classes);
+    Ok(folder)
 }
 
 /// Gives what the compiler prints on standard output.

@@ -96,6 +96,12 @@ crate::java_methods! {
         DeferConfirmation = "deferConfirmation" "()V",
         Confirm = "confirm" "()Z",
 
+        /// The real-time clock's milliseconds since 1970, or 0.
+        Calendar = "calendar" "()J",
+        /// `(handle, request, argument, bytes, offset, length)`: all of `ibrik.hal`. A program that
+        /// calls it gets the kernel that has drivers.
+        Device = "device" "(IIJ[BII)J",
+
         /// `(thread, stack bytes or 0, priority)`: the id of a thread that runs [`Hook::RunThread`],
         /// or 0 if there is no room. A service that is given the id of no live thread does nothing.
         StartThread = "startThread" "(Ljava/lang/Thread;II)I",

@@ -3,6 +3,8 @@
 
 use crate::Span;
 
+pub const CONSOLE_OFF: u32 = u32::MAX;
+
 crate::record_flags! {
     pub struct LaunchFlags {
         const GC_STRESS = 1 << 0;
@@ -27,5 +29,10 @@ crate::record! {
         pub properties: Span,
         /// How many cores to start, if the board has them; zero is one.
         pub cores: u32,
+        /// What `ibrik.hal` can open, as a table of `ibrik_devices::Entry`.
+        pub devices: Span,
+        /// The console's UART: zero for the board's first, one more than its place among `devices`,
+        /// or [`CONSOLE_OFF`].
+        pub console: u32,
     }
 }

@@ -1,11 +1,16 @@
 //! What a board gives the kernel.
 
+use crate::drivers::Drivers;
 use ibrik_arch::{Clock, Cpu, Region};
+use ibrik_devices::channels::{Calendar, NoCalendar};
 use ibrik_image::Address;
 use ibrik_loader::Handoff;
 
 pub trait Board {
     type Cpu: Cpu;
+
+    /// [`NoDrivers`](crate::drivers::NoDrivers) in the kernel for programs without `ibrik.hal`.
+    type Drivers: Drivers;
 
     const DEFAULT_STACK_BYTES: u32;
 
@@ -32,7 +37,13 @@ pub trait Board {
 
     fn clock() -> impl Clock;
 
+    /// The real-time clock.
+    fn calendar() -> impl Calendar {
+        NoCalendar
+    }
+
     /// Serves whatever interrupted. `on_input` takes the console's bytes, or stops its interrupt.
+    /// Other devices' lines go to [`crate::drivers::interrupt`].
     fn handle_interrupt(on_input: impl FnOnce());
 
     /// Starts core `number` at `arch`'s entry for further cores, if the board has it.

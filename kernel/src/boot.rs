@@ -3,7 +3,7 @@
 use crate::lock::{self, Kernel};
 use crate::machine::BoardMachine;
 use crate::state::{IBRIK_KERNEL_INFO, PROGRAM, Program, entry_stub, program, symbol};
-use crate::{Board, console, cores, fault, kernel_heap, threads, trace};
+use crate::{Board, console, cores, drivers, fault, kernel_heap, threads, trace};
 use ibrik_arch::{Cpu, Protection, Region};
 use ibrik_image::header::{Header, Section};
 use ibrik_image::kernel::{Hook, Stub};
@@ -30,6 +30,7 @@ pub fn boot<B: Board>() -> ! {
     let planned = launched.as_ref().ok().and_then(|(_, plan)| plan.as_ref().ok());
     // SAFETY: this runs once, and `regions` goes from the kernel's start to the end of RAM.
     let table_bytes = unsafe { B::start(&regions(header, planned, ram_end)) };
+    launched.iter().for_each(|(launch, _)| drivers::start::<B>(launch));
     console::start::<B>(info.board.as_str());
     let (launch, plan) = match launched {
         Ok((launch, Ok(plan))) => (launch, plan),

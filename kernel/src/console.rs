@@ -5,6 +5,7 @@
 //!
 //! Locks are taken in this order: the kernel's, the output's, the input's.
 
+use crate::wire::Wire;
 use crate::{Board, Uart, cores, trial};
 use core::fmt;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
@@ -41,7 +42,7 @@ pub fn exclusively<B: Board, T>(send: impl FnOnce() -> T) -> T {
 }
 
 fn send<B: Board>(byte: u8) {
-    B::console().send(byte);
+    Wire::<B>::new().send(byte);
 }
 
 pub fn start<B: Board>(board: &str) {
@@ -101,7 +102,7 @@ pub fn exit<B: Board>(status: i32, statistics: &[(&str, u64)]) -> ! {
         trial::judge::<B>(status);
         statistics.iter().for_each(|&(key, value)| statistic::<B>(key, value));
         link::exit(&mut send::<B>, status);
-        B::console().flush();
+        Wire::<B>::new().flush();
         trial::stop::<B>()
     })
 }
@@ -109,7 +110,7 @@ pub fn exit<B: Board>(status: i32, statistics: &[(&str, u64)]) -> ! {
 /// Moves what the UART holds to the buffer. While that is full the interrupt is off, and a sender
 /// that knows no flow control waits in the UART. Interrupts are masked.
 pub fn take_input<B: Board>() {
-    let (mut input, mut uart) = (INPUT.lock(), B::console());
+    let (mut input, mut uart) = (INPUT.lock(), Wire::<B>::new());
     uart.set_receive_interrupt(true);
     input.poll(|| uart.receive().inspect(|_| HAS_NEW_INPUT.store(true, Release)));
     if input.take_dump_request() {
@@ -143,7 +144,7 @@ fn with_input<B: Board, T>(look: impl FnOnce(&mut Input<INPUT_BYTES>) -> T) -> T
             let result = look(&mut input);
             input.request(&mut send::<B>);
             // There may be room again. If the UART holds a byte, the interrupt comes at once.
-            B::console().set_receive_interrupt(true);
+            Wire::<B>::new().set_receive_interrupt(true);
             result
         })
     })

@@ -7,7 +7,7 @@
 
 use crate::lock::Kernel;
 use crate::machine::BoardMachine;
-use crate::{Board, console, dump, kernel_heap, trial};
+use crate::{Board, console, drivers, dump, kernel_heap, trial};
 use core::mem::offset_of;
 use core::ptr::NonNull;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::*, compiler_fence};
@@ -147,6 +147,7 @@ pub(crate) fn attend<B: Board>(kernel: &mut Kernel<B>) {
     if console::take_new_input() {
         kernel.scheduler.wake_readers();
     }
+    drivers::attend(kernel);
     // A request for a dump is kept while the world stops: starting it kicks every core.
     if !kernel.scheduler.is_stopping() && console::take_dump_request() {
         kernel.with_world_stopped(|kernel| dump::all_threads::<B>(kernel));

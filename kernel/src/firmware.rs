@@ -1,7 +1,7 @@
 //! Joins the kernel to one board.
 
 /// Makes the binary that calls it the firmware of a [`Board`](crate::Board). The binary's name is
-/// the board's.
+/// the board's, unless that is given too.
 ///
 /// It defines the functions that `arch`'s assembly calls, and the
 /// [`KernelInfo`](ibrik_image::kernel::KernelInfo) that the builder reads. That is written in
@@ -9,6 +9,10 @@
 #[macro_export]
 macro_rules! firmware {
     ($board:ty) => {
+        $crate::firmware!($board, env!("CARGO_BIN_NAME"));
+    };
+
+    ($board:ty, $board_name:expr) => {
         $crate::firmware!(@entries $board:
             ibrik_boot = boot::boot() -> !;
             ibrik_start_core = cores::start_core() -> !;
@@ -20,7 +24,7 @@ macro_rules! firmware {
             ibrik_stack_overflow = stubs::stack_overflow() -> !;
         );
 
-        $crate::firmware!(@info $board:
+        $crate::firmware!(@info $board, $board_name;
             stubs {
                 Poll = "ibrik_stub_poll",
                 NewObject = "ibrik_stub_new_object",
@@ -54,6 +58,8 @@ macro_rules! firmware {
                 IsOnTrial = is_on_trial,
                 DeferConfirmation = defer_confirmation,
                 Confirm = confirm,
+                Calendar = calendar,
+                Device = device,
                 StartThread = start_thread,
                 CurrentThreadId = current_thread_id,
                 NameThread = name_thread,
@@ -113,7 +119,7 @@ macro_rules! firmware {
         }
     )*};
 
-    (@info $board:ty:
+    (@info $board:ty, $board_name:expr;
         stubs { $($stub:ident = $stub_symbol:literal,)* }
         services { $($service:ident = $handler:ident,)* }
         assembly_leaves { $($leaf:ident = $leaf_symbol:literal,)* }
@@ -131,7 +137,7 @@ macro_rules! firmware {
             ".globl IBRIK_KERNEL_INFO",
             ".type IBRIK_KERNEL_INFO, @object",
             "IBRIK_KERNEL_INFO: .4byte {abi_hash}, {isa}",
-            concat!("2: .ascii \"", env!("CARGO_BIN_NAME"), "\"; .zero {name_bytes} - (. - 2b)"),
+            concat!("2: .ascii \"", $board_name, "\"; .zero {name_bytes} - (. - 2b)"),
             ".4byte __image_start, __ram_end",
             $(concat!(".4byte ", $stub_symbol),)*
             $(concat!(".4byte ibrik_service_", stringify!($handler)),)*

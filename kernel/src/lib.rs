@@ -20,6 +20,7 @@ mod board;
 pub mod boot;
 pub mod console;
 pub mod cores;
+pub mod drivers;
 mod dump;
 mod exceptions;
 pub mod fault;
@@ -37,9 +38,11 @@ mod threads;
 mod trace;
 pub mod traps;
 mod trial;
+mod wire;
 
 pub use board::{Board, Uart};
 pub use kernel_heap::KernelHeap;
+pub use wire::SerialConsole;
 
 /// What [`firmware!`] expands to refers to these.
 #[doc(hidden)]

@@ -6,6 +6,7 @@ mod faults;
 mod firmware;
 mod flashing;
 mod formats;
+mod hardware;
 mod junit;
 mod lifetime;
 mod looking;

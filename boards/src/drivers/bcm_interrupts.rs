@@ -51,11 +51,18 @@ impl BcmInterrupts {
         self.shared.at(FIQ_CONTROL).write(0);
         DISABLE.into_iter().for_each(|register| self.shared.at(register).write(!0));
         self.local.at(DEVICE_ROUTING).write(0);
-        self.shared.at(ENABLE + device / 32 * 4).write(1 << (device % 32));
+        self.set_device(device, true);
     }
 
-    pub fn is_pending(&self, device: usize) -> bool {
-        self.shared.at(PENDING + device / 32 * 4).read() & 1 << (device % 32) != 0
+    pub fn set_device(&self, device: usize, is_enabled: bool) {
+        let register = if is_enabled { ENABLE } else { DISABLE[0] };
+        self.shared.at(register + device / 32 * 4).write(1 << (device % 32));
+    }
+
+    /// Only an enabled device can be pending. Any others interrupt again.
+    pub fn first_pending(&self) -> Option<usize> {
+        let [low, high] = [0, 4].map(|word| u64::from(self.shared.at(PENDING + word).read()));
+        Some((high << 32 | low).trailing_zeros() as usize).filter(|&device| device < 64)
     }
 
     /// Lets the timer and the doorbell of `core` interrupt it.

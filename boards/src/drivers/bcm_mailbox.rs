@@ -29,6 +29,7 @@ const PATIENCE: u32 = 20_000_000;
 pub enum Clock {
     Emmc = 1,
     Uart = 2,
+    Core = 4,
 }
 
 /// A message of one tag.

@@ -29,10 +29,20 @@ impl Gic {
     pub fn start(&self, device_interrupt: u32) {
         let last_word = self.distributor.at(GICD_TYPER).read() as usize & 0x1f;
         (0..=last_word).for_each(|word| self.distributor.at(GICD_ICENABLER + 4 * word).write(!0));
-        let targets = self.distributor.at(GICD_ITARGETSR + device_interrupt as usize / 4 * 4);
-        targets.update(|targets| targets | 1 << (device_interrupt % 4 * 8));
-        self.enable(device_interrupt);
+        self.set_device(device_interrupt, true);
         self.distributor.at(GICD_CTLR).write(ENABLE);
+    }
+
+    /// Sends a device's interrupt to core 0, or nowhere.
+    pub fn set_device(&self, interrupt: u32, is_enabled: bool) {
+        if is_enabled {
+            let targets = self.distributor.at(GICD_ITARGETSR + interrupt as usize / 4 * 4);
+            targets.update(|targets| targets | 1 << (interrupt % 4 * 8));
+            self.enable(interrupt);
+        } else {
+            let word = self.distributor.at(GICD_ICENABLER + interrupt as usize / 32 * 4);
+            word.write(1 << (interrupt % 32));
+        }
     }
 
     /// Lets the calling core take interrupts. Those below 32 are its own, and it enables them itself.

@@ -26,6 +26,10 @@ impl I8259 {
         self.0.at(DATA).write(!enabled_lines);
     }
 
+    pub fn set_line(&self, line: u8, is_enabled: bool) {
+        self.0.at(DATA).update(|masked| masked & !(1 << line) | u8::from(!is_enabled) << line);
+    }
+
     /// The line that is asking, if any.
     pub fn acknowledge(&self) -> Option<u8> {
         self.0.at(COMMAND).write(POLL);

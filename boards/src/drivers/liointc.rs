@@ -3,6 +3,7 @@
 use crate::registers::Registers;
 
 const STATUS: usize = 0x20;
+const ENABLED: usize = 0x24;
 const ENABLE: usize = 0x28;
 const DISABLE: usize = 0x2c;
 
@@ -19,10 +20,18 @@ impl Liointc {
     /// Sends these inputs to core 0, and silences those that a boot loader has left on.
     pub fn start(&self, inputs: &[usize]) {
         self.words.at(DISABLE).write(!0);
-        for &input in inputs {
-            self.routes.at(input).write(TO_IP2_OF_CORE_0);
-            self.words.at(ENABLE).write(1 << input);
-        }
+        inputs.iter().for_each(|&input| self.set_input(input, true));
+    }
+
+    pub fn set_input(&self, input: usize, is_enabled: bool) {
+        self.routes.at(input).write(TO_IP2_OF_CORE_0);
+        self.words.at(if is_enabled { ENABLE } else { DISABLE }).write(1 << input);
+    }
+
+    /// Any others interrupt again.
+    pub fn first_pending(&self) -> Option<usize> {
+        let pending = self.words.at(STATUS).read() & self.words.at(ENABLED).read();
+        (pending != 0).then_some(pending.trailing_zeros() as usize)
     }
 
     pub fn is_pending(&self, input: usize) -> bool {

@@ -3,18 +3,21 @@
 use super::LOONGSON3;
 use crate::drivers::{goldfish_rtc::GoldfishRtc, liointc::Liointc, ns16550::Ns16550};
 use crate::registers::Registers;
+use core::marker::PhantomData;
 use ibrik_arch::mips64::{CountTimer, Mips64};
 use ibrik_arch::{Clock, Region};
+use ibrik_devices::{channels::Calendar, drivers::goldfish_rtc::GoldfishTime};
+use ibrik_kernel::drivers::{self, Drivers, NoDrivers};
 use ibrik_kernel::{Board, Uart};
 
-const INTERRUPTS: Liointc =
+pub(super) const INTERRUPTS: Liointc =
     Liointc { routes: registers(0x3ff0_1400, 0x20), words: registers(0x3ff0_1400, 0x30) };
 pub const UART: Ns16550 = Ns16550(registers(0x1fe0_01e0, 8));
 const RTC: GoldfishRtc = GoldfishRtc(registers(0x1008_1000, 0x20));
 const POWER: Registers<u8> = registers(0x1008_0010, 1);
 
 /// The processor's UART runs on the PCI clock.
-const UART_CLOCK_HZ: u32 = 33_000_000;
+pub(super) const UART_CLOCK_HZ: u32 = 33_000_000;
 const UART_INTERRUPT: usize = 0;
 const RTC_INTERRUPT: usize = 1;
 const SHUT_DOWN: u8 = 0xff;
@@ -39,10 +42,11 @@ pub fn start_console() {
     UART.start(UART_CLOCK_HZ);
 }
 
-pub struct Loongson3;
+pub struct Loongson3<D = NoDrivers>(PhantomData<D>);
 
-impl Board for Loongson3 {
+impl<D: Drivers> Board for Loongson3<D> {
     type Cpu = Mips64;
+    type Drivers = D;
 
     const DEFAULT_STACK_BYTES: u32 = LOONGSON3.default_stack_bytes;
 
@@ -66,13 +70,19 @@ impl Board for Loongson3 {
         timer()
     }
 
+    fn calendar() -> impl Calendar {
+        GoldfishTime(RTC.0)
+    }
+
     fn handle_interrupt(on_input: impl FnOnce()) {
         timer().keep_time();
         if INTERRUPTS.is_pending(RTC_INTERRUPT) {
             RTC.interrupt_in(HEARTBEAT_NS);
         }
-        if INTERRUPTS.is_pending(UART_INTERRUPT) {
-            on_input();
+        match INTERRUPTS.first_pending() {
+            Some(UART_INTERRUPT) if drivers::is_console_at_home::<Self>() => on_input(),
+            Some(line) => drivers::interrupt::<Self>(line as _),
+            None => {}
         }
     }
 

@@ -1,7 +1,10 @@
 //! QEMU's generic Loongson-3 machine. Its UART and interrupt controller are those in the processor.
 
+mod devices;
 #[cfg(feature = "loongson3")]
 pub mod hardware;
+#[cfg(feature = "loongson3")]
+pub mod peripherals;
 
 use crate::Description;
 use ibrik_image::Isa;
@@ -13,12 +16,17 @@ pub const LOONGSON3: Description = Description {
     rust_target: "arch/targets/mips64el-none.json",
     qemu_program: "qemu-system-mips64el",
     // `hardware` needs the clock's alarm to run on the processor's time.
-    qemu_machine: &["-M", "loongson3-virt", "-m", "512", "-rtc", "clock=vm"],
+    #[rustfmt::skip]
+    qemu_machine: &[
+        "-M", "loongson3-virt", "-m", "512", "-rtc", "clock=vm",
+        "-device", "i6300esb,addr=1", "-device", "pci-serial,addr=2",
+    ],
     fixed_cores: 1,
     // QEMU does not model the mailboxes that start the others.
     max_cores: 1,
     ram_bytes: 240 << 20,
     default_stack_bytes: 1 << 20,
+    devices: devices::DEVICES,
     u_boot: None,
     card: None,
     storage: None,

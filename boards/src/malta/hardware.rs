@@ -3,23 +3,27 @@
 use super::{FLASH_BYTES, MALTA};
 use crate::drivers::{cfi::Cfi, i8259::I8259, ns16550::Ns16550};
 use crate::registers::Registers;
+use core::marker::PhantomData;
 use ibrik_arch::mips64::{self, CountTimer, Mips64};
 use ibrik_arch::{Clock, Region};
+use ibrik_devices::{channels::Calendar, drivers::mc146818::Mc146818};
 use ibrik_image::Address;
+use ibrik_kernel::drivers::{self, Drivers, NoDrivers};
 use ibrik_kernel::{Board, Uart};
 use ibrik_loader::Handoff;
 
 const RAM_START: Address = Address(0x8000_0000);
 
-const PIC: I8259 = I8259(registers(0x1800_0020, 2));
+pub(super) const PIC: I8259 = I8259(registers(0x1800_0020, 2));
 pub const UART: Ns16550 = Ns16550(registers(0x1800_03f8, 8));
+const RTC: Registers<u8> = registers(0x1800_0070, 2);
 const SOFTWARE_RESET: Registers<u32> = registers(0x1f00_0500, 4);
 const FLASH: Registers<u32> = registers(0x1e00_0000, FLASH_BYTES as usize);
 
 /// The board has two chips with blocks of 64 KiB side by side, and QEMU has one.
 pub type Volume = Cfi<CountTimer<6>, { 128 << 10 }>;
 
-const UART_CLOCK_HZ: u32 = 1_843_200;
+pub(super) const UART_CLOCK_HZ: u32 = 1_843_200;
 const UART_INTERRUPT: u8 = 4;
 const GO_RESET: u32 = 0x42;
 
@@ -45,10 +49,11 @@ pub fn start_volume() -> Option<(Volume, [u32; 3])> {
     Some((flash, state))
 }
 
-pub struct Malta;
+pub struct Malta<D = NoDrivers>(PhantomData<D>);
 
-impl Board for Malta {
+impl<D: Drivers> Board for Malta<D> {
     type Cpu = Mips64;
+    type Drivers = D;
 
     const DEFAULT_STACK_BYTES: u32 = MALTA.default_stack_bytes;
 
@@ -80,10 +85,16 @@ impl Board for Malta {
         timer()
     }
 
+    fn calendar() -> impl Calendar {
+        Mc146818(RTC)
+    }
+
     fn handle_interrupt(on_input: impl FnOnce()) {
         timer().keep_time();
-        if PIC.acknowledge() == Some(UART_INTERRUPT) {
-            on_input();
+        match PIC.acknowledge() {
+            Some(UART_INTERRUPT) if drivers::is_console_at_home::<Self>() => on_input(),
+            Some(line) => drivers::interrupt::<Self>(line.into()),
+            None => {}
         }
     }
 

@@ -1,7 +1,10 @@
 //! The MIPS Malta development board.
 
+mod devices;
 #[cfg(feature = "malta")]
 pub mod hardware;
+#[cfg(feature = "malta")]
+pub mod peripherals;
 
 use crate::{Description, Medium, Storage, UBoot};
 use ibrik_image::Isa;
@@ -15,12 +18,13 @@ pub const MALTA: Description = Description {
     isa: Isa::Mips64,
     rust_target: "arch/targets/mips64el-none.json",
     qemu_program: "qemu-system-mips64el",
-    qemu_machine: &["-M", "malta", "-cpu", "5KEf", "-m", "256"],
+    qemu_machine: &["-M", "malta", "-cpu", "5KEf", "-m", "256", "-device", "ib700"],
     fixed_cores: 1,
     // QEMU models no device for interrupts between cores.
     max_cores: 1,
     ram_bytes: 256 << 20,
     default_stack_bytes: 1 << 20,
+    devices: devices::DEVICES,
     // It does not sign-extend the 32-bit address in a uImage, and crashes on copying there.
     u_boot: Some(UBoot::RunsInPlace),
     card: None,

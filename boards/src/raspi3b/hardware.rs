@@ -12,22 +12,24 @@ use crate::drivers::bcm_mailbox::{self, BcmMailbox};
 use crate::drivers::sdhci::{Card, Partition};
 use crate::drivers::{bcm_power::BcmPower, pl011::Pl011};
 use crate::registers::Registers;
+use core::marker::PhantomData;
 use core::ops::Range;
 use ibrik_arch::aarch64::{self, Aarch64, GenericTimer, mmu};
 use ibrik_arch::{Clock, Cpu, Region};
 use ibrik_image::{Address, Span};
+use ibrik_kernel::drivers::{self, Drivers, NoDrivers};
 use ibrik_kernel::{Board, Uart};
 use ibrik_loader::{Handoff, partition};
 
 const CORES: usize = RASPI3B.max_cores as usize;
 
 /// They hide the last 16 MiB of RAM.
-const PERIPHERALS: Span = Span::new(Address(0x3f00_0000), 16 << 20);
+pub(super) const PERIPHERALS: Span = Span::new(Address(0x3f00_0000), 16 << 20);
 const LOCAL_PERIPHERALS: Span = Span::new(Address(0x4000_0000), 0x100);
 
 const UART_INTERRUPT: usize = 57;
 /// What the boot code sets unless it is told otherwise.
-const USUAL_UART_CLOCK_HZ: u32 = 48_000_000;
+pub(super) const USUAL_UART_CLOCK_HZ: u32 = 48_000_000;
 
 /// Pins 8 and 10 of the header.
 const TRANSMIT_PIN: usize = 14;
@@ -41,7 +43,7 @@ const WIFI_PINS: Range<usize> = 34..40;
 /// If the VideoCore does not tell, the highest that it sets: the card then runs slowly, but runs.
 const HIGHEST_EMMC_CLOCK_HZ: u32 = 250_000_000;
 
-const INTERRUPTS: BcmInterrupts = BcmInterrupts {
+pub(super) const INTERRUPTS: BcmInterrupts = BcmInterrupts {
     // SAFETY: `start` maps them, and they do no DMA.
     local: unsafe { Registers::identity_mapped(LOCAL_PERIPHERALS) },
     shared: peripheral(0xb200, 0x28),
@@ -98,10 +100,11 @@ unsafe fn call_cores_from_spin_table() {
     aarch64::send_event();
 }
 
-pub struct Raspi3b;
+pub struct Raspi3b<D = NoDrivers>(PhantomData<D>);
 
-impl Board for Raspi3b {
+impl<D: Drivers> Board for Raspi3b<D> {
     type Cpu = Aarch64;
+    type Drivers = D;
 
     const DEFAULT_STACK_BYTES: u32 = RASPI3B.default_stack_bytes;
 
@@ -146,8 +149,10 @@ impl Board for Raspi3b {
         if sources.contains(Sources::VIRTUAL_TIMER) {
             GenericTimer.stop();
         }
-        if sources.contains(Sources::DEVICE) && INTERRUPTS.is_pending(UART_INTERRUPT) {
-            on_input();
+        match sources.contains(Sources::DEVICE).then(|| INTERRUPTS.first_pending()).flatten() {
+            Some(UART_INTERRUPT) if drivers::is_console_at_home::<Self>() => on_input(),
+            Some(line) => drivers::interrupt::<Self>(line as _),
+            None => {}
         }
     }
 

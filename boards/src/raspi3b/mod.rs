@@ -1,7 +1,10 @@
 //! The Raspberry Pi 3 Model B.
 
+mod devices;
 #[cfg(feature = "raspi3b")]
 pub mod hardware;
+#[cfg(feature = "raspi3b")]
+pub mod peripherals;
 
 use crate::{Card, Description, Medium, Storage, UBoot};
 use ibrik_image::Isa;
@@ -18,6 +21,7 @@ pub const RASPI3B: Description = Description {
     max_cores: 4,
     ram_bytes: 948 << 20,
     default_stack_bytes: 1 << 20,
+    devices: devices::DEVICES,
     u_boot: Some(UBoot::Copies),
     card: Some(Card {
         boot_files: &["bootcode.bin", "start.elf", "fixup.dat"],

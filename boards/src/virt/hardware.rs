@@ -1,13 +1,16 @@
 //! The devices of `virt`. It is entered at EL1 or EL2, below firmware that speaks PSCI.
 
-use super::{FLASH_BYTES, VIRT};
+use super::{FLASH_BYTES, VIRT, peripherals};
 use crate::device_tree::DeviceTree;
 use crate::drivers::{cfi::Cfi, gic::Gic, pl011::Pl011};
 use crate::registers::Registers;
+use core::marker::PhantomData;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ibrik_arch::aarch64::{self, Aarch64, GenericTimer, Psci, mmu};
 use ibrik_arch::{Clock, Region};
+use ibrik_devices::{channels::Calendar, drivers::pl031::Pl031};
 use ibrik_image::{Address, Span};
+use ibrik_kernel::drivers::{self, Drivers, NoDrivers};
 use ibrik_kernel::{Board, Uart};
 use ibrik_loader::Handoff;
 
@@ -17,17 +20,22 @@ const RAM: Span = Span::new(Address(0x4000_0000), 1 << 30);
 const GIC_DISTRIBUTOR: Span = Span::new(Address(0x0800_0000), 0x1000);
 const GIC_CPU_INTERFACE: Span = Span::new(Address(0x0801_0000), 0x1000);
 const PL011: Span = Span::new(Address(0x0900_0000), 0x1000);
+/// It is mapped along with the UART.
+const PL031: Span = Span::new(Address(0x0901_0000), 0x1000);
 /// All but the part that has the loader, and address 0.
 const SLOTS: Span = Span::new(Address(2 << 20), FLASH_BYTES - (2 << 20));
 const DEVICES: [Span; 4] = [SLOTS, GIC_DISTRIBUTOR, GIC_CPU_INTERFACE, PL011];
+const ALL_DEVICES: [Span; 5] =
+    [SLOTS, GIC_DISTRIBUTOR, GIC_CPU_INTERFACE, peripherals::MAPPED[0], peripherals::MAPPED[1]];
 
-const UART_CLOCK_HZ: u32 = 24_000_000;
+pub(super) const UART_CLOCK_HZ: u32 = 24_000_000;
 
 const CORE_INTERRUPT: u32 = 0;
 const TIMER_INTERRUPT: u32 = 27;
 const UART_INTERRUPT: u32 = 33;
 
-const GIC: Gic = Gic { distributor: registers(GIC_DISTRIBUTOR), cpu: registers(GIC_CPU_INTERFACE) };
+pub(super) const GIC: Gic =
+    Gic { distributor: registers(GIC_DISTRIBUTOR), cpu: registers(GIC_CPU_INTERFACE) };
 pub const UART: Pl011 = Pl011(registers(PL011));
 const FLASH: Registers<u32> = registers(Span::new(Address(0), FLASH_BYTES));
 
@@ -67,10 +75,11 @@ fn psci() -> Psci {
     if PSCI_TAKES_SMC.load(Relaxed) { Psci::Smc } else { Psci::Hvc }
 }
 
-pub struct Virt;
+pub struct Virt<D = NoDrivers>(PhantomData<D>);
 
-impl Board for Virt {
+impl<D: Drivers> Board for Virt<D> {
     type Cpu = Aarch64;
+    type Drivers = D;
 
     const DEFAULT_STACK_BYTES: u32 = VIRT.default_stack_bytes;
 
@@ -86,7 +95,12 @@ impl Board for Virt {
         let table_bytes = unsafe {
             let takes_smc = device_tree().is_some_and(|tree| tree.says("psci", "method", "smc"));
             PSCI_TAKES_SMC.store(takes_smc, Relaxed);
-            mmu::enable(ram, &DEVICES)
+            if D::ARE_PRESENT {
+                device_tree().into_iter().for_each(peripherals::look_in);
+                mmu::enable(ram, &ALL_DEVICES)
+            } else {
+                mmu::enable(ram, &DEVICES)
+            }
         };
         start_console();
         GIC.start(UART_INTERRUPT);
@@ -102,11 +116,16 @@ impl Board for Virt {
         GenericTimer
     }
 
+    fn calendar() -> impl Calendar {
+        Pl031(registers(PL031))
+    }
+
     fn handle_interrupt(on_input: impl FnOnce()) {
         GIC.handle(|interrupt| match interrupt {
             TIMER_INTERRUPT => GenericTimer.stop(),
-            UART_INTERRUPT => on_input(),
-            _ => {}
+            UART_INTERRUPT if drivers::is_console_at_home::<Self>() => on_input(),
+            CORE_INTERRUPT => {}
+            line => drivers::interrupt::<Self>(line as _),
         });
     }
 

@@ -1,7 +1,10 @@
 //! QEMU's generic Arm machine.
 
+mod devices;
 #[cfg(feature = "virt")]
 pub mod hardware;
+#[cfg(feature = "virt")]
+pub mod peripherals;
 
 use crate::{Description, Medium, Storage, UBoot};
 use ibrik_image::Isa;
@@ -16,11 +19,17 @@ pub const VIRT: Description = Description {
     isa: Isa::Aarch64,
     rust_target: "aarch64-unknown-none",
     qemu_program: "qemu-system-aarch64",
-    qemu_machine: &["-M", "virt", "-cpu", "cortex-a53", "-m", "256"],
+    // With ACPI there are no pins, and in high memory PCI is out of the kernel's reach.
+    #[rustfmt::skip]
+    qemu_machine: &[
+        "-M", "virt,acpi=off,highmem=off", "-cpu", "cortex-a53", "-m", "256",
+        "-device", "i6300esb,addr=1", "-device", "pci-serial,addr=2",
+    ],
     fixed_cores: 1,
     max_cores: 8,
     ram_bytes: 256 << 20,
     default_stack_bytes: 1 << 20,
+    devices: devices::DEVICES,
     u_boot: Some(UBoot::Copies),
     card: None,
     // The kernel cannot map the first 2 MiB, since null has to trap.

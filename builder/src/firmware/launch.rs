@@ -16,20 +16,34 @@ pub struct LaunchOptions {
     pub arguments: Vec<String>,
     /// Each is `name=value`. The last of a name counts.
     pub properties: Vec<String>,
+    /// The table of devices, and the console's place in it, as [`Launch`] has them.
+    pub devices: Vec<u8>,
+    pub console: u32,
 }
 
 impl LaunchOptions {
     /// The section's record and all its bytes, for the address `start`.
     pub(super) fn encode(&self, start: Address) -> (Launch, Vec<u8>) {
         let mut bytes = vec![0; size_of::<Launch>()];
+        let devices = Span::new(start + bytes.len() as u32, self.devices.len() as u32);
+        bytes.extend(&self.devices);
         let mut append = |texts: &[String]| {
             let first = bytes.len();
             texts.iter().for_each(|text| bytes.extend(text.bytes().chain([0])));
             Span::new(start + first as u32, (bytes.len() - first) as u32)
         };
-        let LaunchOptions { flags, heap_bytes, stack_bytes, cores, .. } = *self;
+        let LaunchOptions { flags, heap_bytes, stack_bytes, cores, console, .. } = *self;
         let (arguments, properties) = (append(&self.arguments), append(&self.properties));
-        let launch = Launch { flags, heap_bytes, stack_bytes, arguments, properties, cores };
+        let launch = Launch {
+            flags,
+            heap_bytes,
+            stack_bytes,
+            arguments,
+            properties,
+            cores,
+            devices,
+            console,
+        };
         bytes[..size_of::<Launch>()].copy_from_slice(bytemuck::bytes_of(&launch));
         (launch, bytes)
     }
@@ -37,10 +51,17 @@ impl LaunchOptions {
     /// Reads the section that lies at `start`.
     pub(super) fn decode(section: &[u8], start: Address) -> Option<LaunchOptions> {
         let launch: Launch = bytemuck::pod_read_unaligned(section.get(..size_of::<Launch>())?);
+        let bytes = |span: Span| {
+            section.get(span.start.0.saturating_sub(start.0) as usize..)?.get(..span.bytes as usize)
+        };
         let texts = |span: Span| {
-            let from = span.start.0.saturating_sub(start.0) as usize;
-            let text = str::from_utf8(section.get(from..)?.get(..span.bytes as usize)?).ok()?;
-            Some(text.split_terminator('\0').map(String::from).collect())
+            Some(
+                str::from_utf8(bytes(span)?)
+                    .ok()?
+                    .split_terminator('\0')
+                    .map(String::from)
+                    .collect(),
+            )
         };
         Some(LaunchOptions {
             flags: launch.flags,
@@ -49,6 +70,8 @@ impl LaunchOptions {
             cores: launch.cores,
             arguments: texts(launch.arguments)?,
             properties: texts(launch.properties)?,
+            devices: bytes(launch.devices)?.into(),
+            console: launch.console,
         })
     }
 }

@@ -48,6 +48,8 @@ fn kernel() -> Kernel {
 
 fn options() -> LaunchOptions {
     LaunchOptions {
+        devices: vec![1, 2, 3, 4],
+        console: 1,
         cores: 0,
         flags: LaunchFlags::TRACE_GC,
         heap_bytes: 1 << 20,

@@ -1,12 +1,18 @@
 //! `ibrik boards`.
 
-use crate::{emulator, formats, output};
+use crate::{boards, devices, emulator, formats, output};
 use anyhow::Result;
 use ibrik_boards::{ALL, Description};
 use ibrik_builder::firmware::Size;
 use serde_json::{Value, json};
 
-pub fn perform(json: bool) -> Result<()> {
+pub fn perform(name: Option<&str>, json: bool) -> Result<()> {
+    if let Some(board) = name.map(boards::find).transpose()? {
+        return match json {
+            true => output::report(format_args!("{:#}\n", describe(board))),
+            false => output::report(devices::table(board)),
+        };
+    }
     if json {
         return output::report(format_args!("{:#}\n", ALL.iter().map(describe).collect::<Value>()));
     }
@@ -30,6 +36,7 @@ fn describe(board: &Description) -> Value {
         "default_stack_bytes": board.default_stack_bytes,
         "formats": formats::names(board),
         "qemu": qemu,
+        "devices": devices::to_json(board),
     })
 }
 

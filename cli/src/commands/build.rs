@@ -18,7 +18,7 @@ pub fn perform(Build { output, format, options }: &Build) -> Result<()> {
     );
     if options.emulation != Emulation::default() {
         output::say(
-            "warning: --count, --timeout, --heap-dump, --port, --sample and --qemu-arg apply only to `ibrik run`",
+            "warning: --count, --timeout, --heap-dump, --port, --sample, --uart and --qemu-arg apply only to `ibrik run`",
         );
     }
     let program = Program::open(&options.program)?;

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod api;
 mod boards;
 mod build;
 pub mod completions;
@@ -39,7 +40,8 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Why(options) => why::perform(&options)?,
         Command::Disasm(options) => disasm::perform(&options)?,
         Command::Replay(options) => replay::perform(&options)?,
-        Command::Boards { json } => boards::perform(json)?,
+        Command::Api(options) => api::perform(&options)?,
+        Command::Boards { name, json } => boards::perform(name.as_deref(), json)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -61,8 +61,8 @@ impl Target {
             return Ok(Target::Qemu(Qemu::find(board)?, options.clone()));
         }
         ensure!(
-            !options.count && options.qemu_arguments.is_empty(),
-            "counting, sampling, debugging and --qemu-arg need QEMU, and --port names a board\n  \
+            !options.count && options.qemu_arguments.is_empty() && options.uarts.is_empty(),
+            "counting, sampling, debugging, --uart and --qemu-arg need QEMU, and --port names a board\n  \
              help: leave out one or the other"
         );
         flashing::storage(board)?;
@@ -75,7 +75,7 @@ impl Target {
         match self {
             Target::Qemu(qemu, options) => {
                 let (folder, mut command) =
-                    (Scratch::new()?, qemu.for_one_run(firmware.launch().cores));
+                    (Scratch::new()?, qemu.for_one_run(&firmware.launch(), &options.uarts)?);
                 command.arg("-kernel").arg(folder.write("firmware.elf", &elf)?);
                 if options.count {
                     command.args(["-icount", "shift=0,sleep=off"]);

@@ -5,13 +5,14 @@
 //! A reference stays valid until the service collects or schedules: until then this core is not
 //! idle, so no other can stop the world.
 
+mod devices;
 mod memory;
 mod monitors;
 mod threads;
 mod traces;
 mod trial;
 
-pub use {memory::*, monitors::*, threads::*, traces::*, trial::*};
+pub use {devices::*, memory::*, monitors::*, threads::*, traces::*, trial::*};
 
 use crate::exceptions::{or_out_of_memory, throw};
 use crate::lock::Kernel;

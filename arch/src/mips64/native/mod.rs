@@ -12,9 +12,11 @@
 //! The first Loongson-3 cores get `di` and `ei` wrong, so Status is read and written instead. That
 //! needs no atomicity: a handler leaves the register as it found it.
 
+mod caches;
 pub mod loader;
 mod timer;
 
+pub use caches::evict;
 pub use timer::CountTimer;
 
 use crate::{Cause, Cpu, JavaContext, Trap};

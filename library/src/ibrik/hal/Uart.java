@@ -210,8 +210,8 @@ public final class Uart extends Device {
     }
 
     /**
-     * Sends bytes, with no other thread's among them. It returns when the last is in the
-     * transmitter, or with a direction pin when the last has left.
+     * Sends bytes, with no other thread's among them. It returns when the last is queued,
+     * or with a direction pin when the last has left.
      *
      * @param bytes what to send
      * @param offset from where
@@ -271,7 +271,7 @@ public final class Uart extends Device {
         return new UartStreams.Output(this);
     }
 
-    /** Closes the port and its direction pin. What is in the transmitter still leaves. */
+    /** Closes the port and its direction pin. What has not left yet may be lost: see {@link #drain}. */
     @Override
     public void close() {
         super.close();

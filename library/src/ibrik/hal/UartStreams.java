@@ -85,8 +85,12 @@ final class UartStreams {
         }
 
         @Override
-        public void close() {
-            uart.close();
+        public void close() throws IOException {
+            try (uart) {
+                if (uart.isOpen()) {
+                    flush();
+                }
+            }
         }
     }
 

@@ -38,6 +38,10 @@ public final class Kernel {
     public static native void deferConfirmation();
     public static native boolean confirm();
 
+    public static native long calendar();
+    public static native long device(
+            int handle, int request, long argument, byte[] bytes, int offset, int length);
+
     public static native int startThread(Thread thread, int stackBytes, int priority);
     public static native int currentThreadId();
     public static native void nameThread(int id, byte[] utf8);

@@ -10,6 +10,7 @@ import ibrik.patch.Shadow;
 import ibrik.vm.Classes;
 import ibrik.vm.Kernel;
 import ibrik.vm.SystemProperties;
+import ibrik.vm.WallTime;
 import java.security.AccessControlContext;
 import java.security.PrivilegedAction;
 import java.security.PrivilegedExceptionAction;
@@ -50,7 +51,7 @@ final class VmPatches {
 
         @Replace
         public static long getNanoTimeAdjustment(long epochSeconds) {
-            return Kernel.nanoTime() - epochSeconds * 1_000_000_000;
+            return WallTime.nanoseconds() - epochSeconds * 1_000_000_000;
         }
     }
 

@@ -12,6 +12,7 @@ import ibrik.vm.ConsoleOutput;
 import ibrik.vm.Heap;
 import ibrik.vm.Kernel;
 import ibrik.vm.SystemProperties;
+import ibrik.vm.WallTime;
 import java.io.BufferedInputStream;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -77,10 +78,9 @@ final class SystemPatch {
         return Kernel.nanoTime();
     }
 
-    /** No board has a calendar clock, so the epoch is the reset. */
     @Replace
     public static long currentTimeMillis() {
-        return Kernel.nanoTime() / 1_000_000;
+        return WallTime.nanoseconds() / 1_000_000;
     }
 
     @Replace
