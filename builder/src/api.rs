@@ -15,19 +15,24 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 static PACK: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/api.pack"));
 
 pub fn classes_jar() -> Vec<u8> {
-    jar("ibrik", files(".class"))
+    jar("ibrik", "", files(".class"))
 }
 
 /// With the Javadoc, which is where an IDE takes it from.
 pub fn sources_jar() -> Vec<u8> {
-    jar("ibrik", files(".java"))
+    jar("ibrik", "", files(".java"))
 }
 
-/// The same files always give the same bytes. `module` is its name on a module path.
-pub fn jar<'a>(module: &str, files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
+/// The same files always give the same bytes. `module` is its name on a module path, and
+/// `attributes` are more lines for its manifest.
+pub fn jar<'a>(
+    module: &str,
+    attributes: &str,
+    files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+) -> Vec<u8> {
     let manifest = format!(
         "Manifest-Version: 1.0\r\nAutomatic-Module-Name: {module}\r\n\
-         Implementation-Version: {VERSION}\r\n\r\n"
+         Implementation-Version: {VERSION}\r\n{attributes}\r\n"
     );
     let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Stored)

@@ -20,8 +20,11 @@ pub const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
 /// away would not initialize a class that only inherits it.
 const MAIN_ENTRY: &str = "main-entry";
 
+/// A class that a tool adds here is the platform's, and replaces the overlay's of that name.
+const RUNTIME: &str = "ibrik/vm/";
+
 /// Packages whose public classes the application may not name, and the exceptions among them.
-const INTERNAL: [&str; 4] = ["ibrik/vm/", "ibrik/patch/", "jdk/internal/", "sun/"];
+const INTERNAL: [&str; 4] = [RUNTIME, "ibrik/patch/", "jdk/internal/", "sun/"];
 const EXPORTED: [&str; 2] = ["sun/misc/", "sun/reflect/"];
 
 pub struct Sources {
@@ -64,7 +67,8 @@ impl Sources {
 
     /// The outer error stops the build; the inner one is the program's.
     fn read(&self, name: &str) -> Result<Result<Option<Definition>, LinkError>, BuildError> {
-        let (file, loader) = if let Some(file) = self.overlay.own_class(name) {
+        let added = self.class_path.generated(name).filter(|_| name.starts_with(RUNTIME)).cloned();
+        let (file, loader) = if let Some(file) = added.or_else(|| self.overlay.own_class(name)) {
             (file, Loader::Platform)
         } else if self.modules.module_of(descriptor::package(name)).is_some() {
             let Some(bytes) = self.modules.read_class(name)? else { return Ok(Ok(None)) };
@@ -102,6 +106,9 @@ impl Sources {
                 constant(MemberRef::new(&*self.main_class, name, descriptor))
             };
             let call = |index| Instruction::Invoke(InvokeKind::Static, index);
+            for prelude in self.class_path.preludes() {
+                body.invoke(InvokeKind::Static, prelude, "prepare", "()V");
+            }
             body.with(main(MAIN_ENTRY, "()V"), call);
             body.emit(Instruction::Load(Kind::Reference, 0));
             body.with(main("main", MAIN_DESCRIPTOR), call);

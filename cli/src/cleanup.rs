@@ -134,6 +134,12 @@ impl Child {
         Ok(Child { id })
     }
 
+    /// Does what Ctrl-\ would.
+    pub fn quit(&self) {
+        // SAFETY: no memory is involved, and the id is the child's until it has been waited for.
+        unsafe { libc::kill(self.id as libc::pid_t, libc::SIGQUIT) };
+    }
+
     /// Waits for the process to end. It polls, to leave the list unlocked.
     pub fn wait(self) -> io::Result<ExitStatus> {
         let started = Instant::now();

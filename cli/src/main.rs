@@ -13,6 +13,7 @@ mod emulator;
 mod flashing;
 mod formats;
 mod gdb_stub;
+mod harness;
 mod heap_dump;
 mod options;
 mod output;
@@ -27,6 +28,7 @@ mod sampler;
 mod source;
 mod statistics;
 mod testing;
+mod waveform;
 
 use std::process::ExitCode;
 

@@ -42,6 +42,11 @@ pub enum Command {
     Debug(crate::commands::debug::Debug),
     /// Run JUnit tests on a board
     Test(Test),
+    /// Run a project's integration tests, which drive the program from the host
+    Verify(crate::commands::verify::Verify),
+    /// Serve an integration test, which starts this command itself
+    #[command(hide = true)]
+    Harness(crate::commands::harness::Harness),
     /// Start a project, with an example and a test
     New(New),
     /// Put a program on a board, to stay
@@ -205,6 +210,8 @@ pub struct Program {
     pub dispatch: Option<Dispatch>,
     #[command(flatten)]
     pub tuning: Tuning,
+    #[command(flatten)]
+    pub additions: crate::waveform::Wanted,
     /// A main class, a jar after -jar, a source file or a firmware
     #[arg(value_name = "PROGRAM")]
     pub name: OsString,
@@ -253,6 +260,9 @@ pub struct Emulation {
     /// Attach a UART of the emulated board to `pty`, `unix:SOCKET` or a serial port
     #[arg(long = "uart", value_name = "NAME=END", value_parser = crate::devices::Attachment::parse)]
     pub uarts: Vec<crate::devices::Attachment>,
+    /// Trace pins and transfers, and write them as waveforms
+    #[arg(long, value_name = "FILE")]
+    pub vcd: Option<PathBuf>,
     /// Add one argument to QEMU's command line
     #[arg(long = "qemu-arg", value_name = "ARG", allow_hyphen_values = true)]
     pub qemu_arguments: Vec<OsString>,
@@ -278,6 +288,8 @@ enum Trace {
     Gc,
     /// Classes being loaded on the board
     Load,
+    /// Pins and transfers; it is built into the firmware
+    Hal,
 }
 
 impl Launch {
@@ -288,6 +300,7 @@ impl Launch {
             Trace::Init => LaunchFlags::TRACE_INIT,
             Trace::Gc => LaunchFlags::TRACE_GC,
             Trace::Load => LaunchFlags::TRACE_LOAD,
+            Trace::Hal => LaunchFlags::empty(),
         }));
         launch.flags.extend(self.gc_stress.then_some(LaunchFlags::GC_STRESS));
         launch.heap_bytes = self.heap.unwrap_or(launch.heap_bytes);

@@ -70,6 +70,11 @@ impl<'a> Program<'a> {
             );
         }
         ensure!(
+            !options.additions.is_printed && !options.additions.classes.agent,
+            "{name} is already built, so --trace hal and tests cannot add to it\n  \
+             help: give --trace hal to `ibrik build`, and that firmware always traces"
+        );
+        ensure!(
             options.dispatch.is_none()
                 && options.jdk.is_none()
                 && options.console.is_none()
@@ -204,7 +209,7 @@ impl<'a> Program<'a> {
     fn classes(&self, jdk: &Jdk) -> Result<Classes> {
         let file = Path::new(&self.options.name);
         let given = || project::class_path(self.options.class_path.as_deref(), jdk, Scope::Main);
-        let (class_path, main_class, folder) = match &self.form {
+        let (mut class_path, main_class, folder) = match &self.form {
             Form::Generated(class_path, main) => {
                 let (class_path, main_class) = (class_path.clone(), main.to_string());
                 return Ok(Classes { class_path, main_class, _folder: None });
@@ -232,6 +237,7 @@ impl<'a> Program<'a> {
         if class_path.read_class(&internal_name)?.is_none() {
             return Err(missing_main_class(&main_class, &class_path));
         }
+        self.options.additions.classes.add_to(&mut class_path);
         Ok(Classes { class_path: class_path.into(), main_class: internal_name, _folder: folder })
     }
 }

@@ -8,6 +8,7 @@ mod flashing;
 mod formats;
 mod hardware;
 mod junit;
+mod harness;
 mod lifetime;
 mod looking;
 mod optimizer;

@@ -9,6 +9,7 @@ mod conformance;
 #[path = "../../cli/build/cross.rs"]
 mod cross;
 mod dist;
+mod examples;
 mod fuzz;
 mod hierarchies;
 #[allow(dead_code, reason = "the builder uses the rest")]
@@ -43,6 +44,8 @@ enum Task {
     /// Cargo's runner for a board's binaries
     #[command(hide = true)]
     Boot(on_target::Boot),
+    /// Run the integration tests of examples/ on every board and on the desktop JVM
+    Examples(examples::Options),
     /// Compare generated class hierarchies with what the JVM makes of them
     Hierarchies(tools::Seeds),
     /// Measure the build of a generated program, and of one with ten times the classes
@@ -76,6 +79,7 @@ fn main() -> Result<ExitCode> {
         Task::OnTarget(options) => on_target::run(&options)?,
         Task::Builds(options) => return builds::run(&options).map(|()| ExitCode::SUCCESS),
         Task::Test => suite::everything()?,
+        Task::Examples(options) => examples::run(&options)?,
         Task::Fuzz(options) => fuzz::run(&options)?,
         Task::Hierarchies(options) => hierarchies::run(&options)?,
         Task::Programs(options) => programs::run(&options)?,

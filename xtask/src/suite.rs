@@ -1,7 +1,7 @@
 //! `./dev test` and `./dev lint`. A failed step does not stop the rest, so one run tells all.
 
 use crate::tools::{self, cargo};
-use crate::{conformance, cross, hierarchies, on_target, power_cuts, programs};
+use crate::{conformance, cross, examples, hierarchies, on_target, power_cuts, programs};
 use anyhow::Result;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -76,6 +76,7 @@ pub fn everything() -> Result<Tally> {
     }
     println!("== power cuts");
     tally.add(power_cuts::run(&power_cuts::Options::first(6))?);
+    tally.add(examples::run(&examples::Options::on_first_board())?);
     println!("== generated programs");
     tally.add(programs::run(&programs::Options::first(250))?);
     println!("== generated hierarchies");
@@ -97,6 +98,8 @@ pub fn lints() -> Result<Tally> {
     }
     let examples = tools::files(Path::new("examples"))?;
     let examples = examples.iter().filter(|file| tools::has_extension(file, "java"));
+    // The projects among them are compiled by their tests.
+    let examples = examples.filter(|file| file.parent() == Some(Path::new("examples")));
     let mut javac = tools::javac()?;
     javac.args(["-Xlint:all", "-Werror", "-d"]).arg(target.join("classes/examples"));
     tally.step("javac on examples", javac.args(examples))?;

@@ -26,6 +26,7 @@ pub struct ClassPath {
     missing: Vec<PathBuf>,
     /// Made by a tool. They hide the entries' classes of the same names.
     generated: BTreeMap<Name, ClassFile>,
+    preludes: Vec<Name>,
 }
 
 enum Entry {
@@ -124,6 +125,15 @@ impl ClassPath {
 
     pub fn generated(&self, name: &str) -> Option<&ClassFile> {
         self.generated.get(name)
+    }
+
+    /// Has the static method `prepare()` of a generated class of the runtime called before `main`.
+    pub fn add_prelude(&mut self, class: &str) {
+        self.preludes.push(class.into());
+    }
+
+    pub fn preludes(&self) -> &[Name] {
+        &self.preludes
     }
 
     /// The entries that do not exist.

@@ -25,13 +25,22 @@ struct Artifact {
     sources: fn() -> Vec<u8>,
 }
 
-const ARTIFACTS: &[Artifact] = &[Artifact {
-    name: api::ARTIFACT,
-    description: "The Java API of ibrik",
-    scope: "provided",
-    classes: api::classes_jar,
-    sources: api::sources_jar,
-}];
+const ARTIFACTS: &[Artifact] = &[
+    Artifact {
+        name: api::ARTIFACT,
+        description: "The Java API of ibrik",
+        scope: "provided",
+        classes: api::classes_jar,
+        sources: api::sources_jar,
+    },
+    Artifact {
+        name: ibrik_harness::ARTIFACT,
+        description: "Integration tests of ibrik firmware, for JUnit 5",
+        scope: "test",
+        classes: ibrik_harness::classes_jar,
+        sources: ibrik_harness::sources_jar,
+    },
+];
 
 pub fn perform(options: &Options) -> Result<()> {
     let root = match (&options.folder, options.maven) {

@@ -9,6 +9,7 @@ mod disasm;
 pub mod doctor;
 pub mod emulate;
 pub mod flash;
+pub mod harness;
 mod inspect;
 pub mod monitor;
 pub mod new;
@@ -16,6 +17,7 @@ pub mod replay;
 mod run;
 mod size;
 pub mod test;
+pub mod verify;
 mod why;
 
 use crate::options::Command;
@@ -27,6 +29,8 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Run(options) => return run::perform(&options),
         Command::Debug(options) => return debug::perform(&options),
         Command::Test(options) => return test::perform(options),
+        Command::Verify(options) => return verify::perform(&options),
+        Command::Harness(options) => harness::perform(options)?,
         Command::Doctor(options) => return doctor::perform(&options),
         Command::New(options) => new::perform(&options)?,
         Command::Completions(options) => completions::perform(&options)?,

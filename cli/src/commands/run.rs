@@ -6,6 +6,7 @@ use crate::options::{Emulation, Options};
 use crate::output::{self, OutputFile};
 use crate::program::{self, Program};
 use crate::sampler::Sampler;
+use crate::waveform::WaveformFile;
 use crate::{profile, statistics};
 use anyhow::Result;
 use ibrik_image::launch::LaunchFlags;
@@ -25,6 +26,10 @@ pub fn perform(options: &Options) -> Result<ExitCode> {
     let sampler = sample.as_deref().map(|path| Sampler::new(program.output_file(path)?, path));
     let sampler = sampler.transpose()?;
     let emulation = sampler.as_ref().map(|sampler| sampler.added_to(&options.emulation));
+    let vcd = options.emulation.vcd.as_deref();
+    let waveform =
+        vcd.map(|path| program.output_file(path).and_then(|_| WaveformFile::create(path)));
+    let waveform = waveform.transpose()?;
     let board = program.board;
     let target = Target::choose(board, emulation.as_ref().unwrap_or(&options.emulation))?;
     let profile_file = options.profile_out.as_deref().map(|path| program.output_file(path));
@@ -45,7 +50,7 @@ pub fn perform(options: &Options) -> Result<ExitCode> {
     let dump = dump.zip(explanation.clone());
     let dump = dump.map(|(file, explanation)| HeapDump::new(file, firmware.clone(), explanation));
     let run = || {
-        let mut connection = target.start(&firmware, Terminal::new(dump))?;
+        let mut connection = target.start(&firmware, Terminal::new(dump).drawing(waveform))?;
         connection.attach_terminal()?;
         connection.wait(*timeout)
     };

@@ -53,9 +53,8 @@ fn reword(option: Arg) -> Arg {
             .help("Run only tests with this in `package.Class.method`; `*` is any text"),
         "board" => option.help("The boards, joined by commas, or `all` [default: the first]"),
         "timeout" => option.help("Fail a test or fixture that takes longer [default: 30]"),
-        "arguments" | "enable_assertions" | "stats" | "heap_dump" | "sample" | "profile_out" => {
-            option.hide(true)
-        }
+        "arguments" | "enable_assertions" | "stats" | "vcd" | "heap_dump" | "sample"
+        | "profile_out" => option.hide(true),
         _ => option,
     }
 }
@@ -68,8 +67,9 @@ pub fn perform(mut test: Test) -> Result<ExitCode> {
             && profile_out.is_none()
             && emulation.heap_dump.is_none()
             && emulation.sample.is_none()
+            && emulation.vcd.is_none()
             && !options.jar,
-        "`ibrik test` takes none of -jar, --stats, --sample, --profile-out and --heap-dump\n  \
+        "`ibrik test` takes none of -jar, --stats, --vcd, --sample, --profile-out and --heap-dump\n  \
          help: give jars to -cp, and the others to `ibrik run`"
     );
     let boards = chosen_boards(options.board.as_deref())?;
@@ -86,6 +86,7 @@ pub fn perform(mut test: Test) -> Result<ExitCode> {
     let entries = project::class_path(options.class_path.as_deref(), &jdk, Scope::Test)?;
     let mut class_path = ClassPath::open(entries)?;
     let plan = ibrik_junit::prepare(&mut class_path, &selection)?;
+    options.additions.classes.add_to(&mut class_path);
     if plan.cases.is_empty() {
         return Err(no_tests(&plan, &class_path));
     }

@@ -97,7 +97,9 @@ impl Link<'_> {
             if count == 0 || self.status.is_some() {
                 return Ok(());
             }
-            thread::sleep(GATHERING_TIME);
+            if !self.sink.is_awaited() {
+                thread::sleep(GATHERING_TIME);
+            }
         }
     }
 

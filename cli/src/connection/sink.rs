@@ -1,6 +1,7 @@
 //! Where a program's output goes: to ibrik's own streams, or down a channel.
 
 use crate::heap_dump::HeapDump;
+use crate::waveform::WaveformFile;
 use anyhow::{Context, Result};
 use ibrik_console::heap::HeapRecord;
 use std::io::{self, BufWriter, Stdout, Write};
@@ -22,6 +23,11 @@ pub trait Sink: Send + 'static {
         Ok(())
     }
 
+    /// Whether the board stands still until its output is answered, so that none may be held back.
+    fn is_awaited(&self) -> bool {
+        false
+    }
+
     /// The board has nothing more to say for now.
     fn flush(&mut self) -> Result<()> {
         Ok(())
@@ -32,13 +38,19 @@ pub trait Sink: Send + 'static {
 pub struct Terminal {
     stdout: BufWriter<Stdout>,
     heap_dump: Option<HeapDump>,
+    waveform: Option<WaveformFile>,
 }
 
 impl Terminal {
     const CANNOT_WRITE: &str = "cannot write the program's standard output";
 
     pub fn new(heap_dump: Option<HeapDump>) -> Terminal {
-        Terminal { stdout: BufWriter::new(io::stdout()), heap_dump }
+        Terminal { stdout: BufWriter::new(io::stdout()), heap_dump, waveform: None }
+    }
+
+    /// Also draws the lines of `--trace hal`.
+    pub fn drawing(self, waveform: Option<WaveformFile>) -> Terminal {
+        Terminal { waveform, ..self }
     }
 }
 
@@ -51,7 +63,7 @@ impl Sink for Terminal {
     fn stderr(&mut self, bytes: &[u8]) -> Result<()> {
         self.flush()?;
         let _ = io::stderr().write_all(bytes);
-        Ok(())
+        self.waveform.iter_mut().try_for_each(|file| file.receive(bytes))
     }
 
     fn heap(&mut self, record: HeapRecord) -> Result<()> {

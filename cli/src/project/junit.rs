@@ -1,7 +1,7 @@
 //! JUnit for a project that brings none: the jars that this machine already has. None is fetched.
 
 use super::stamp;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use ibrik_builder::classpath::ClassPath;
 use std::env;
 use std::path::{Path, PathBuf};
@@ -26,6 +26,12 @@ const JUPITER: [Artifact; 5] = [
     ("org/junit/platform", &["junit-platform-commons"]),
     ("org/opentest4j", &["opentest4j"]),
     ("org/apiguardian", &["apiguardian-api"]),
+];
+/// What runs Jupiter's tests on a JVM.
+const ENGINE: [Artifact; 3] = [
+    ("org/junit/jupiter", &["junit-jupiter-engine"]),
+    ("org/junit/platform", &["junit-platform-engine"]),
+    ("org/junit/platform", &["junit-platform-launcher"]),
 ];
 const VINTAGE: [Artifact; 2] =
     [("junit", &["junit4", "junit"]), ("org/hamcrest", &["hamcrest", "hamcrest-core"])];
@@ -61,6 +67,18 @@ pub fn missing_from(class_path: &[PathBuf]) -> Result<Vec<PathBuf>> {
         system_root().display()
     );
     Ok([jupiter, vintage].concat())
+}
+
+/// Likewise for JUnit 5's engine and launcher.
+pub fn engine_missing_from(class_path: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    if has_class(class_path, "org/junit/platform/launcher/Launcher")? {
+        return Ok(Vec::new());
+    }
+    let from = |place: fn(&Artifact) -> Option<PathBuf>| ENGINE.iter().map(place).collect();
+    let jars: Option<Vec<_>> = from(in_system);
+    jars.or_else(|| from(in_maven_repository)).with_context(|| {
+        format!("integration tests need JUnit 5's engine and launcher, and there are none\n  help: {HELP}")
+    })
 }
 
 fn has_class(class_path: &[PathBuf], name: &str) -> Result<bool> {

@@ -4,6 +4,7 @@
 //! All that is made for it lies in `target`, which can be deleted at any time.
 
 pub mod defaults;
+mod integration;
 mod javac;
 pub mod junit;
 mod maven;

@@ -136,7 +136,7 @@ impl File<'_> {
         }
         let is_path = option.get_value_parser().type_id() == TypeId::of::<PathBuf>();
         let word = |text: String| {
-            if key == "board" && text != "all" {
+            if key == "board" && text != "all" && !text.contains(crate::harness::DESKTOP) {
                 let unknown = text.split(',').find_map(|it| crate::boards::find(it.trim()).err());
                 unknown.map_or(Ok(()), |cause| {
                     Err(anyhow!("{}: {cause}", self.place(&value.span())))

@@ -11,17 +11,17 @@ public final class ConsoleInput extends InputStream {
     @Override
     public int read() {
         byte[] one = new byte[1];
-        return Kernel.read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+        return Outside.read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override
     public int read(byte[] bytes, int offset, int length) {
         ConsoleOutput.checkRange(bytes, offset, length);
-        return length == 0 ? 0 : Kernel.read(bytes, offset, length);
+        return length == 0 ? 0 : Outside.read(bytes, offset, length);
     }
 
     @Override
     public int available() {
-        return Kernel.available();
+        return Outside.available();
     }
 }

@@ -12,7 +12,7 @@ public final class ConsoleOutput extends OutputStream {
 
     @Override
     public void write(int value) {
-        Kernel.write(stream, new byte[] {(byte) value}, 0, 1);
+        Outside.write(stream, new byte[] {(byte) value}, 0, 1);
     }
 
     @Override
@@ -23,7 +23,7 @@ public final class ConsoleOutput extends OutputStream {
     public static void write(int stream, byte[] bytes, int offset, int length) {
         checkRange(bytes, offset, length);
         for (int end = offset + length; offset < end; ) {
-            offset += Kernel.write(stream, bytes, offset, end - offset);
+            offset += Outside.write(stream, bytes, offset, end - offset);
         }
     }
 

@@ -58,6 +58,7 @@ public final class Threads {
         }
         ThreadPatch.of(thread).becomeAlive(id);
         Kernel.nameThread(id, name);
+        Outside.started(thread, id);
     }
 
     /** The whole life of every thread but the main one. Never throws. */

@@ -15,12 +15,12 @@ public final class Waits {
 
     public static void sleep(long milliseconds) throws InterruptedException {
         long left = nanoseconds(checkTimeout(milliseconds));
-        long start = Kernel.nanoTime();
+        long start = Outside.nanoTime();
         long whole = left;
         do {
             checkInterrupt("sleep interrupted");
-            Kernel.sleep(left);
-            left = whole == FOR_EVER ? FOR_EVER : whole - (Kernel.nanoTime() - start);
+            Outside.sleep(left);
+            left = whole == FOR_EVER ? FOR_EVER : whole - (Outside.nanoTime() - start);
         } while (left > 0);
         checkInterrupt("sleep interrupted");
     }
@@ -30,7 +30,7 @@ public final class Waits {
         long timeout = checkTimeout(milliseconds) == 0 ? FOR_EVER : nanoseconds(milliseconds);
         boolean isOwner = Threads.current().isInterrupted()
                 ? Kernel.holdsLock(monitor)
-                : Kernel.monitorWait(monitor, timeout);
+                : Outside.monitorWait(monitor, timeout);
         if (!isOwner) {
             Monitors.throwNotOwner();
         }
@@ -40,11 +40,11 @@ public final class Waits {
     /** The time is a deadline in milliseconds, or else nanoseconds, of which zero are no limit. */
     public static void park(boolean isDeadline, long time) {
         if (time < 0 || Threads.current().isInterrupted()) {
-            Kernel.park(0);
+            Outside.park(0);
         } else if (isDeadline) {
-            Kernel.park(nanoseconds(Math.max(0, time - System.currentTimeMillis())));
+            Outside.park(nanoseconds(Math.max(0, time - System.currentTimeMillis())));
         } else {
-            Kernel.park(time == 0 ? FOR_EVER : time);
+            Outside.park(time == 0 ? FOR_EVER : time);
         }
     }
 

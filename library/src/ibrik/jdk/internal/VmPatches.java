@@ -8,9 +8,8 @@ import ibrik.patch.ReadOnly;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
 import ibrik.vm.Classes;
-import ibrik.vm.Kernel;
+import ibrik.vm.Outside;
 import ibrik.vm.SystemProperties;
-import ibrik.vm.WallTime;
 import java.security.AccessControlContext;
 import java.security.PrivilegedAction;
 import java.security.PrivilegedExceptionAction;
@@ -51,7 +50,7 @@ final class VmPatches {
 
         @Replace
         public static long getNanoTimeAdjustment(long epochSeconds) {
-            return WallTime.nanoseconds() - epochSeconds * 1_000_000_000;
+            return Outside.wallTime() - epochSeconds * 1_000_000_000;
         }
     }
 

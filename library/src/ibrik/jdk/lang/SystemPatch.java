@@ -11,8 +11,8 @@ import ibrik.vm.ConsoleInput;
 import ibrik.vm.ConsoleOutput;
 import ibrik.vm.Heap;
 import ibrik.vm.Kernel;
+import ibrik.vm.Outside;
 import ibrik.vm.SystemProperties;
-import ibrik.vm.WallTime;
 import java.io.BufferedInputStream;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -75,12 +75,12 @@ final class SystemPatch {
 
     @Replace
     public static long nanoTime() {
-        return Kernel.nanoTime();
+        return Outside.nanoTime();
     }
 
     @Replace
     public static long currentTimeMillis() {
-        return WallTime.nanoseconds() / 1_000_000;
+        return Outside.wallTime() / 1_000_000;
     }
 
     @Replace

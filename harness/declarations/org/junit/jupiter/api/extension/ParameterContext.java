@@ -1,0 +1,5 @@
+package org.junit.jupiter.api.extension;
+
+public interface ParameterContext {
+    java.lang.reflect.Parameter getParameter();
+}
