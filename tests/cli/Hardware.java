@@ -21,6 +21,7 @@ public class Hardware {
             case "eeprom" -> eeprom();
             case "stuck" -> stuck();
             case "watchdog" -> watchdog();
+            case "reboot" -> reboot();
             case "clock" -> clock();
             case "alarm" -> alarm();
             case "dma" -> dma();
@@ -189,6 +190,15 @@ public class Hardware {
         // QEMU takes a moment of the host's time to reset, so this cannot be a sleep.
         for (long start = System.nanoTime(); System.nanoTime() - start < 2_000_000_000L; ) {}
         System.out.println("survived");
+    }
+
+    static void reboot() throws Exception {
+        Watchdog watchdog = Watchdog.open();
+        System.out.println("by the watchdog: " + watchdog.causedLastReset());
+        if (!watchdog.causedLastReset()) {
+            watchdog.start(SHORT);
+            Thread.sleep(Long.MAX_VALUE);
+        }
     }
 
     static void clock() throws Exception {

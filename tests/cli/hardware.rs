@@ -214,6 +214,13 @@ fn a_watchdog_resets_the_board_only_when_it_starves() {
 }
 
 #[test]
+fn the_next_boot_learns_of_a_watchdogs_reset() {
+    let reboots = "--qemu-arg -action --qemu-arg reboot=reset";
+    let outcome = sandbox("virt").run(&format!("run {reboots} it.elf reboot")).succeeded();
+    assert_eq!(outcome.stdout, "by the watchdog: false\nby the watchdog: true\n");
+}
+
+#[test]
 fn the_wall_clock_starts_from_the_boards_and_can_be_set() {
     let hour = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs() as i64 / 3600;
     for board in boards() {
