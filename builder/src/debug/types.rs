@@ -180,7 +180,7 @@ impl Unit<'_> {
             return self.is_kept(id).then_some(location);
         }
         let is_constant = !self.program.reach.fields[id].changes;
-        if !self.program.is_debuggable(field.class) && !(self.is_kept(id) && is_constant) {
+        if !(self.program.is_debuggable(field.class) || self.is_kept(id) && is_constant) {
             return None;
         }
         // No code has needed the class, so not even its constants have been set.

@@ -201,7 +201,11 @@ impl Pipeline<'_> {
         Ok(())
     }
 
+    /// A call with one target is still bound, since it has no table.
     fn inline_required(&mut self) -> Result<(), CompileError> {
+        let findings = &mut Findings::default();
+        binding::bind_calls(self.f, &mut self.inliner, findings, Appetite::Trivial)?;
+        self.pass("binding", |f, _| clean_up(f))?;
         while self.inline_once(&mut Findings::default(), Appetite::Required)? {}
         self.settle()
     }
