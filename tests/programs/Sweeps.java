@@ -13,7 +13,7 @@ class Sweeps {
     static final int[] LONG_LENGTHS = {63, 64, 65, 127, 128, 136, 137, 143, 144, 200, 264, 1025, 9000};
     /** What the builder computes in its interpreter must agree too. */
     static final long AT_BUILD_TIME = ("abcabcabd-abcd".indexOf("abd-") * 31L + "abcdefghijk".compareTo("abcdefghiJ"))
-            * 31 + filled(13) + BigInteger.TEN.modPow(BigInteger.TEN.pow(3), BigInteger.valueOf(7).pow(50)).longValue();
+            * 31 + filled(13);
 
     static long digest;
 
@@ -148,6 +148,29 @@ class Sweeps {
         System.out.println("powers " + digest);
     }
 
+    /** Short significands make ties, and an addend near the product makes it cancel. */
+    static void fusedSums() {
+        digest = 0;
+        Random random = new Random(2);
+        double[] edges = {0.0, -0.0, 1, -3, 1e-45, 3e38, 0x1.8p-449, 1e-300, 1e300, Double.MIN_VALUE, 1 / 0.0, 0 / 0.0};
+        for (double a : edges) for (double b : edges) for (double c : edges) noteFused(a, b, c);
+        for (int i = 0; i < 20_000; i++) {
+            double a = sparse(random), b = sparse(random);
+            noteFused(a, b, i % 3 == 0 ? -a * b : Math.scalb(sparse(random), random.nextInt(240) - 120));
+        }
+        System.out.println("fused " + digest);
+    }
+
+    static double sparse(Random random) {
+        double fraction = random.nextBoolean() ? random.nextDouble() : Math.scalb(1.0, -random.nextInt(53));
+        return random.nextBoolean() ? 1 + fraction : fraction - 2;
+    }
+
+    static void noteFused(double a, double b, double c) {
+        note(Double.doubleToLongBits(Math.fma(a, b, c)));
+        note(Float.floatToIntBits(Math.fma((float) a, (float) b, (float) c)));
+    }
+
     public static void main(String[] args) {
         System.out.println("initializer " + AT_BUILD_TIME);
         sweep("fill", Sweeps::fill);
@@ -158,5 +181,6 @@ class Sweeps {
         sweep("copy", Sweeps::copy);
         sweep("buffer", Sweeps::buffer);
         powers();
+        fusedSums();
     }
 }

@@ -26,6 +26,9 @@ use trace::{Item, Role, Trace};
 
 /// Fewer trips than this do not pay for the tests. No vector has more lanes.
 const MIN_TRIPS: i32 = 16;
+/// Only a profile gives estimates beyond these two.
+const FEW_TRIPS: f32 = 5.0;
+const MANY_TRIPS: f32 = 100.0;
 /// The general registers that a vector loop may take for its streams and scalars.
 const MAX_OPERANDS: usize = 16;
 
@@ -52,7 +55,8 @@ pub fn vectorize(
     for found in loops.all.iter().filter(|found| found.is_innermost) {
         if let &[entry, _] = cfg.predecessors(found.header)
             && is_hot(&f[found.header])
-            && let Some(plan) = plan(f, found, isa)
+            && let trips = f[found.header].frequency / f[entry].frequency
+            && let Some(plan) = plan(f, found, trips, isa)
         {
             strip::build(f, entry, found.header, plan);
             changed = true;
@@ -64,8 +68,9 @@ pub fn vectorize(
     changed
 }
 
-fn plan(f: &mut Function, found: &Loop, isa: Isa) -> Option<Plan> {
-    let trace = Trace::new(f, found)?;
+/// `trips` is an estimate, for each time that the loop is entered.
+fn plan(f: &mut Function, found: &Loop, trips: f32, isa: Isa) -> Option<Plan> {
+    let trace = Trace::new(f, found).filter(|_| trips > FEW_TRIPS)?;
     if trace.poll.is_none() || is_short(f, &trace) || !strip::can_guard(f, &trace) {
         return None;
     }
@@ -73,7 +78,8 @@ fn plan(f: &mut Function, found: &Loop, isa: Isa) -> Option<Plan> {
     let Translation { vector_loop, places, scalars } = &translation;
     let is_fit = !places.is_empty()
         && places.len() + scalars.len() <= MAX_OPERANDS
-        && (!vector_loop.can_stop() || is_sound_search(f, &trace) && is_long_search(f, &trace));
+        && (!vector_loop.can_stop()
+            || is_sound_search(f, &trace) && (trips > MANY_TRIPS || is_long_search(f, &trace)));
     let strip = backend::trips_between_polls(isa, vector_loop).filter(|_| is_fit)?;
     (strip >= MIN_TRIPS as u32).then_some(Plan { trace, translation, strip })
 }

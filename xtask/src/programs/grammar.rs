@@ -156,6 +156,7 @@ pub const ROW_LOOP: Rules = &[
     "for (#K) { #V #R }", "for (#K) { if (#g #r #g) break; #V }",
     "try { for (#K) { #V #V } } catch (#E e#N) { c++; }",
     "{ int k = #y; for (; k < z.size; k++) { if (#g #r #g || #g == 77) break; #V } c += k; }",
+    "{ int k = 0; while (k < z.size && (#g | 1) != 77 + (b & 1)) k++; c += k; }",
     "{ int k = 0; do { #V } while (++k < z.size); c += k; }",
 ];
 #[rustfmt::skip]

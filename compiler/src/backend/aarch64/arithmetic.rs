@@ -157,7 +157,7 @@ pub fn binary(s: &mut Selector<'_>, value: Value, op: Binary, [left, right]: Pai
 }
 
 fn plain(s: &mut Selector<'_>, template: Template, [left, right]: Pair) -> Pattern {
-    (template, smallvec![s.value(left), s.value(right)])
+    (template, smallvec![s.operand(left), s.operand(right)])
 }
 
 const SHIFTS: [(Binary, Shift, TwoSource); 4] = [
@@ -207,7 +207,7 @@ fn add(s: &mut Selector<'_>, [left, right]: Pair) -> Pattern {
 
 /// An addition, a subtraction or a comparison.
 pub fn arith(s: &mut Selector<'_>, op: Arith, left: Value, right: Value) -> Pattern {
-    let (w, first) = (width(s.ty(left)), s.value(left));
+    let (w, first) = (width(s.ty(left)), s.operand(left));
     if let Some(number) = s.integer(right).filter(|n| a64::is_arith_immediate(n.unsigned_abs())) {
         let opposite = [Arith::Sub, Arith::Subs, Arith::Add, Arith::Adds][op as usize];
         let (op, size) = (if number < 0 { opposite } else { op }, number.unsigned_abs() as u32);
@@ -215,16 +215,19 @@ pub fn arith(s: &mut Selector<'_>, op: Arith, left: Value, right: Value) -> Patt
     }
     if let Some((source, extend)) = extended(s, right) {
         let template = word(|[d, n, m]| a64::arith_extended(op, w, d, n, m, (extend, 0)));
-        return (template, smallvec![first, s.value(source)]);
+        return (template, smallvec![first, s.operand(source)]);
     }
     let (source, by) = shifted(s, right, false).unwrap_or((right, UNSHIFTED));
-    (word(|[d, n, m]| a64::arith(op, w, d, n, m, by)), smallvec![s.bits(left), s.value(source)])
+    (
+        word(|[d, n, m]| a64::arith(op, w, d, n, m, by)),
+        smallvec![s.bits(s.uncut(left)), s.operand(source)],
+    )
 }
 
 /// `sum ± product`, if that is a product that nothing else needs.
 fn accumulate(s: &mut Selector<'_>, subtract: bool, sum: Value, product: Value) -> Option<Pattern> {
     let factors = s.sole(product, Binary::Mul)?;
-    let sum = s.bits(sum);
+    let sum = s.bits(s.uncut(sum));
     Some(multiply(s, subtract, factors, sum))
 }
 
@@ -238,13 +241,16 @@ fn multiply(s: &mut Selector<'_>, subtract: bool, factors: Pair, sum: VReg) -> P
         _ => ([Multiply::Madd, Multiply::Msub], factors),
     };
     let template = word(|[d, n, m, a]| a64::multiply(op[usize::from(subtract)], w, d, n, m, a));
-    (template, smallvec![s.value(factors[0]), s.value(factors[1]), sum])
+    (template, smallvec![s.operand(factors[0]), s.operand(factors[1]), sum])
 }
 
 pub fn logic(s: &mut Selector<'_>, op: Logic, [left, right]: Pair) -> Pattern {
     let w = width(s.ty(left));
     if let Some(mask) = s.integer(right).and_then(|n| Bitmask::new(w, n as u64)) {
-        return (word(|[d, n]| a64::logic_immediate(op, w, d, n, mask)), smallvec![s.value(left)]);
+        return (
+            word(|[d, n]| a64::logic_immediate(op, w, d, n, mask)),
+            smallvec![s.operand(left)],
+        );
     }
     let inverse = [Logic::Bic, Logic::Orn, Logic::Eon].get(op as usize).copied();
     let fold = |other: Value, operand: Value| {
@@ -273,7 +279,7 @@ fn field(s: &mut Selector<'_>, left: Value, right: Value) -> Option<Pattern> {
         _ => return None,
     };
     let template = word(|[d, n]| a64::bitfield(Bitfield::Ubfm, w, d, n, low, low + size - 1));
-    Some((template, smallvec![s.value(source)]))
+    Some((template, smallvec![s.operand(source)]))
 }
 
 fn shift(s: &mut Selector<'_>, op: Binary, left: Value, right: Value) -> Pattern {
@@ -291,7 +297,7 @@ fn shift(s: &mut Selector<'_>, op: Binary, left: Value, right: Value) -> Pattern
             (count.wrapping_sub(raised as u32) % w.bits(), w.bits() - 1 - raised as u32);
         return (
             word(|[d, n]| a64::bitfield(op, w, d, n, rotation, top)),
-            smallvec![s.value(source)],
+            smallvec![s.operand(source)],
         );
     }
     let masked = s.with_constant(left, Binary::And);
@@ -301,8 +307,10 @@ fn shift(s: &mut Selector<'_>, op: Binary, left: Value, right: Value) -> Pattern
         Some((op, source, size)) if shift == Shift::Lsl && count > 0 => {
             let room = w.bits() - count;
             let insert = word(|[d, n]| a64::bitfield(op, w, d, n, room, size.min(room) - 1));
-            (insert, smallvec![s.value(source)])
+            (insert, smallvec![s.operand(source)])
         }
-        _ => (word(|[d, n]| a64::shift_immediate(shift, w, d, n, count)), smallvec![s.value(left)]),
+        _ => {
+            (word(|[d, n]| a64::shift_immediate(shift, w, d, n, count)), smallvec![s.operand(left)])
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The sequences that the shared steps ask for.
 
-use super::{Aarch64, pairs, reg, width};
+use super::{Aarch64, errata, pairs, reg, width};
 use crate::backend::assembler::{Assembler, Fixup, Kind, Label, Literal, Word};
 use crate::backend::mir::{self, Constant, Size};
 use crate::backend::output::{RelocationKind, Symbol};
@@ -265,5 +265,6 @@ impl Branches for Aarch64 {
 
     fn polish(&self, asm: &mut Assembler) {
         pairs::join(&mut asm.items);
+        errata::part_accumulations(&mut asm.items);
     }
 }

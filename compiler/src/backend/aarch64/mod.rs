@@ -6,6 +6,7 @@
 mod arithmetic;
 mod conditions;
 mod emit;
+mod errata;
 mod memory;
 mod pairs;
 mod schedule;

@@ -233,7 +233,7 @@ impl<'a> Selector<'a> {
                 if self.is_zero(data) {
                     access.kind = integer_kind(access.kind);
                 }
-                let (place, data) = (self.place(access, args), self.bits(data));
+                let (place, data) = (self.place(access, args), self.bits(self.uncut(data)));
                 target.store(self, access, place, data);
             }
             Op::CompareAndSet(access) => {

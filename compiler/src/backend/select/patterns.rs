@@ -146,6 +146,19 @@ impl Selector<'_> {
         }
     }
 
+    /// Like [`Selector::value`], for an instruction that ignores all but the low 32 bits of an `Int`.
+    pub fn operand(&mut self, value: Value) -> VReg {
+        self.value(self.uncut(value))
+    }
+
+    /// The `Long` of which this `Int` is the low word, or else the value itself.
+    pub fn uncut(&self, value: Value) -> Value {
+        let source = self.local_unary(value, Unary::Convert);
+        source
+            .filter(|&it| (self.ty(it), self.ty(value)) == (Type::Long, Type::Int))
+            .unwrap_or(value)
+    }
+
     pub fn base(&mut self, base: Base) -> VReg {
         match base {
             Base::Register(vreg) => vreg,

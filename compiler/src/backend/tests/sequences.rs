@@ -193,6 +193,16 @@ fn a_flag_is_added_in_one_instruction() {
 }
 
 #[test]
+fn a_wide_multiply_add_never_follows_an_access() {
+    let accumulate = |b: &mut Builder<'_>, p: &[Value]| {
+        let factor = b.load(field(Kind::Long, 8, MemoryOrder::Plain), &p[..1]);
+        let product = b.binary(Binary::Mul, factor, p[1]);
+        Some(b.binary(Binary::Add, product, p[1]))
+    };
+    check(&[OBJECT, Type::Long], accumulate, ["ldr nop madd ret", "ld dmult mflo jr daddu"]);
+}
+
+#[test]
 fn a_bounds_check_has_its_delay_slot_filled() {
     let element = |b: &mut Builder<'_>, p: &[Value]| {
         let length = b.load(Access::LENGTH, &p[..1]);
