@@ -134,5 +134,5 @@ fn what_is_not_supported_says_so() {
     let sandbox = Sandbox::new();
     sandbox.run("run --open-world Main").refused(&["does not support --open-world"]);
     sandbox.run("run -Xmx64m Main").refused(&["--heap"]);
-    sandbox.run("flash a.elf").refused(&["no `flash` command"]);
+    sandbox.run("push app.image").refused(&["no `push` command"]);
 }

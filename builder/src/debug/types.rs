@@ -179,8 +179,8 @@ impl Unit<'_> {
             location.op_addr(self.address(address));
             return self.is_kept(id).then_some(location);
         }
-        let is_constant = !self.program.reach.fields[id].changes;
-        if !(self.program.is_debuggable(field.class) || self.is_kept(id) && is_constant) {
+        let is_kept_constant = self.is_kept(id) && !self.program.reach.fields[id].changes;
+        if !self.program.is_debuggable(field.class) && !is_kept_constant {
             return None;
         }
         // No code has needed the class, so not even its constants have been set.
