@@ -186,8 +186,8 @@ public final class Harness {
     }
 
     /**
-     * Stops the program without warning, if the power is on. The board's flash and card keep their
-     * contents until the test ends, and models are told.
+     * Stops the program without warning, if the power is on. Models lose what their parts would, and
+     * keep the rest. A board at a port is only reset.
      */
     public void cutPower() {
         if (isPowered) {
