@@ -8,7 +8,7 @@ fn two_builds_are_the_same_bytes_and_hold_no_path() {
         let sandbox = Sandbox::new();
         sandbox.write("Probe.java", include_str!("Probe.java"));
         let (source, output) = (sandbox.path("Probe.java"), sandbox.path("again.elf"));
-        let mut ibrik = sandbox.ibrik(&format!("build --board {board} -o"));
+        let mut ibrik = sandbox.ibrik(&format!("build --no-cache --board {board} -o"));
         ibrik.arg(output).arg(source).current_dir(sandbox.path("tmp"));
         ibrik.env("LANG", "tr_TR.ISO-8859-9").env("LC_ALL", "C").env("TZ", "Asia/Tokyo");
         Outcome::of(&mut ibrik).printed("");
