@@ -92,4 +92,13 @@ public abstract class ReferencePatch {
             return ReferenceHandler.newDaemon(task, "Cleaner", Thread.MAX_PRIORITY - 2);
         }
     }
+
+    /** The same for the cleaner that the JDK keeps for itself, as for a {@code Timer}'s thread. */
+    @Patch("jdk.internal.ref.CleanerFactory$1")
+    static final class CommonCleanerThread {
+        @Replace
+        public Thread newThread(Runnable task) {
+            return ReferenceHandler.newDaemon(task, "Common-Cleaner", Thread.MAX_PRIORITY - 2);
+        }
+    }
 }
