@@ -12,8 +12,9 @@ use std::{env, error::Error, fs, io};
 #[expect(dead_code, reason = "only the compiler is needed here")]
 mod locate;
 
-/// The files and folders of `library/src` that programs may use.
-const API: &[&str] = &["ibrik/Firmware.java", "ibrik/hal"];
+/// The files and folders of `library/src` that programs may use, and what those need on any JVM.
+const API: &[&str] =
+    &["ibrik/Firmware.java", "ibrik/crash", "ibrik/hal", "ibrik/storage", "ibrik/vm/Bytes.java"];
 
 const API_OPTIONS: &[&str] =
     &["-encoding", "UTF-8", "-proc:none", "-g", "-parameters", "-Xdoclint:all,-missing", "-Werror"];

@@ -8,6 +8,11 @@
 
 #![no_std]
 
+#[cfg(feature = "firmware")]
+extern crate alloc;
+
+#[cfg(feature = "firmware")]
+pub mod data_area;
 pub mod device_tree;
 #[cfg(feature = "firmware")]
 pub mod drivers;

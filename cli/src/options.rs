@@ -64,6 +64,8 @@ pub enum Command {
     Emulate(Emulate),
     /// Show an image's sections, or a class's layout and dispatch tables
     Inspect(Inspect),
+    /// Turn a crash record into source lines
+    Crash(crate::commands::crash::Crash),
     /// Show where a firmware's bytes go
     Size(Size),
     /// Show why a class or a method is in the image
@@ -260,6 +262,9 @@ pub struct Emulation {
     /// Attach a UART of the emulated board to `pty`, `unix:SOCKET` or a serial port
     #[arg(long = "uart", value_name = "NAME=END", value_parser = crate::devices::Attachment::parse)]
     pub uarts: Vec<crate::devices::Attachment>,
+    /// Keep the emulated board's flash or card in this file, which is made if it is missing
+    #[arg(long, value_name = "FILE", conflicts_with = "port")]
+    pub storage: Option<PathBuf>,
     /// Trace pins and transfers, and write them as waveforms
     #[arg(long, value_name = "FILE")]
     pub vcd: Option<PathBuf>,

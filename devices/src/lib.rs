@@ -16,6 +16,7 @@
 extern crate alloc;
 
 pub mod channels;
+pub mod crash;
 mod description;
 pub mod drivers;
 mod error;

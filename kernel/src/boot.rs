@@ -3,7 +3,7 @@
 use crate::lock::{self, Kernel};
 use crate::machine::BoardMachine;
 use crate::state::{IBRIK_KERNEL_INFO, PROGRAM, Program, entry_stub, program, symbol};
-use crate::{Board, console, cores, drivers, fault, kernel_heap, threads, trace};
+use crate::{Board, console, cores, crash, drivers, fault, kernel_heap, threads, trace};
 use ibrik_arch::{Cpu, Protection, Region};
 use ibrik_image::header::{Header, Section};
 use ibrik_image::kernel::{Hook, Stub};
@@ -20,12 +20,13 @@ pub fn boot<B: Board>() -> ! {
     let header: &Header = unsafe { &*BoardMachine::<B>::pointer(info.image_start) };
     // SAFETY: nothing has run yet.
     let ram_end = unsafe { B::ram_end() }.unwrap_or(info.ram_end).max(info.image_start);
+    let usable_end = crash::usable_end::<B>(ram_end);
 
     // Locks need the MMU and the MMU needs the plan, so a refusal has to wait for both.
     let launched = header.identity.check_for(info.board, info.image_start).map(|()| {
         let launch: Launch = machine.read(header[Section::Launch].start);
         let extent = header.identity.extent;
-        (launch, MemoryPlan::new(extent, ram_end, &launch, B::DEFAULT_STACK_BYTES))
+        (launch, MemoryPlan::new(extent, usable_end, &launch, B::DEFAULT_STACK_BYTES))
     });
     let planned = launched.as_ref().ok().and_then(|(_, plan)| plan.as_ref().ok());
     // SAFETY: this runs once, and `regions` goes from the kernel's start to the end of RAM.
@@ -45,6 +46,8 @@ pub fn boot<B: Board>() -> ! {
             plan.kernel_heap.bytes,
         )
     };
+    // SAFETY: this runs once, and the plan ends there.
+    unsafe { crash::adopt::<B>(usable_end) };
     let first_card = u64::from(info.image_start.0 >> CARD_SHIFT);
     let cards = B::Cpu::ISA.widen(plan.cards.start).wrapping_sub(first_card);
     let kernel_bytes = symbol!(__trap_stack_top) - symbol!(__data_start);

@@ -6,7 +6,7 @@
 //! Locks are taken in this order: the kernel's, the output's, the input's.
 
 use crate::wire::Wire;
-use crate::{Board, Uart, cores, trial};
+use crate::{Board, Uart, cores, crash, trial};
 use core::fmt;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
 use ibrik_arch::Cpu;
@@ -99,6 +99,7 @@ pub fn confirmed<B: Board>() {
 
 pub fn exit<B: Board>(status: i32, statistics: &[(&str, u64)]) -> ! {
     exclusively::<B, _>(|| {
+        crash::expect_reset::<B>();
         trial::judge::<B>(status);
         statistics.iter().for_each(|&(key, value)| statistic::<B>(key, value));
         link::exit(&mut send::<B>, status);
@@ -124,6 +125,7 @@ pub fn take_input<B: Board>() {
         }
     }
     if input.wants_reset() && trial::has_loader() {
+        crash::expect_reset::<B>();
         B::reset();
     }
 }

@@ -154,7 +154,7 @@ pub(crate) fn attend<B: Board>(kernel: &mut Kernel<B>) {
     }
     let now = B::clock().now();
     if now >= trial::deadline() {
-        trial::confirm::<B>();
+        trial::expire::<B>();
     }
     let is_slice_over = kernel.scheduler.tick(number::<B>(), now);
     kernel.schedule(is_slice_over);

@@ -8,16 +8,20 @@
 
 use crate::lock::Kernel;
 use crate::machine::BoardMachine;
+use crate::storage::DataArea;
 use crate::wire::Unplugged;
 use crate::{Board, Uart, console, cores};
+use alloc::boxed::Box;
 use core::marker::PhantomData;
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::*};
 use embedded_hal::delay::DelayNs;
 use ibrik_arch::{Clock, Cpu};
+use ibrik_devices::channels::CacheLine;
 use ibrik_devices::{Entry, Error, Hub, Kind, Line, Opened};
 use ibrik_image::launch::{CONSOLE_OFF, Launch};
 use ibrik_image::{Memory, Span};
+use ibrik_loader::Handoff;
 use ibrik_runtime_core::scheduler::{Blocker, ThreadId};
 use spin::{Mutex, Once};
 
@@ -41,6 +45,15 @@ pub trait Drivers {
 
     /// The UART that [`Drivers::start_console`] has set up, most easily as a [`crate::SerialConsole`].
     fn console(entry: &Entry) -> impl Uart;
+
+    /// The data area of the flash or card, whose driver waits with [`Nap`]. There is a handoff if a
+    /// loader has started this firmware.
+    fn data_area(_handoff: Option<&Handoff>) -> Option<Box<dyn DataArea>> {
+        None
+    }
+
+    /// Writes a line back from the caches, so that it outlasts a reset.
+    fn write_back(_line: &CacheLine) {}
 }
 
 pub struct NoDrivers;

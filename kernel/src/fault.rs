@@ -5,6 +5,7 @@
 
 use crate::backtrace::{print_frames, print_method};
 use crate::console::{self, print};
+use crate::crash::{self, Fault};
 use crate::machine::BoardMachine;
 use crate::state::{PROGRAM, Program, entry_stub};
 use crate::{Board, cores, names};
@@ -53,27 +54,40 @@ fn die<B: Board>(cause: fmt::Arguments, trap: Option<&Trap>) -> ! {
     B::Cpu::mask_interrupts();
     console::exclusively::<B, _>(|| {
         if !IS_DYING.swap(true, Relaxed) {
+            let record = crash::fault::<B>(cause);
             print::<B>(format_args!("ibrik: fatal: {cause}\n"));
             if let (Some(program), Some(thread)) = (PROGRAM.get(), cores::thread::<B>().non_null())
             {
-                print_stack::<B>(program, thread, trap);
+                print_stack::<B>(program, thread, trap, record.as_ref());
             }
         }
+        crash::restart_if_wanted::<B>();
         console::exit::<B>(FAULT_STATUS, &[])
     })
 }
 
 #[inline(never)]
-fn print_stack<B: Board>(program: &Program, thread: Address, trap: Option<&Trap>) {
+fn print_stack<B: Board>(
+    program: &Program,
+    thread: Address,
+    trap: Option<&Trap>,
+    record: Option<&Fault>,
+) {
     let frames = &mut FrameTable::new(program.header, entry_stub());
     let cursor = Cursor::at_exit(&BoardMachine::<B>::new(), thread);
-    if let Some(cursor) = cursor.or_else(|| leave_method::<B>(program, frames, trap?)) {
+    if let Some(cursor) = cursor.or_else(|| leave_method::<B>(program, frames, trap?, record)) {
+        record.inspect(|record| record.add_stack::<B>(frames, cursor));
         print_frames::<B>(frames, cursor, true);
     }
 }
 
 /// Prints the method that trapped between two points, and finds its caller.
-fn leave_method<B: Board>(program: &Program, frames: &FrameTable, trap: &Trap) -> Option<Cursor> {
+fn leave_method<B: Board>(
+    program: &Program,
+    frames: &FrameTable,
+    trap: &Trap,
+    record: Option<&Fault>,
+) -> Option<Cursor> {
     let memory = &BoardMachine::<B>::new();
     let [pc, sp, link] = [trap.pc, trap.sp, trap.return_address].map(|at| Address(at as u32));
     let in_caller = frames.knows(memory, link).then(|| Cursor::new(sp, link));
@@ -87,6 +101,7 @@ fn leave_method<B: Board>(program: &Program, frames: &FrameTable, trap: &Trap) -
     let ranges = program.header[Section::CodeRanges].table::<CodeRange>();
     let range_of = |address| ranges.floor(memory, address, |range| range.start);
     let CodeRange { frame_bytes, method, .. } = range_of(pc)?;
+    record.inspect(|record| record.add_method::<B>(method));
     print_method::<B>(method, 0);
 
     // Nothing says whether the frame is pushed here. It is if the method has made a call, which has

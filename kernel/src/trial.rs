@@ -4,7 +4,7 @@
 //! the program takes that on itself. Ending in any other way resets the board, and so goes back.
 //! A firmware that no loader started does none of this.
 
-use crate::{Board, console, cores};
+use crate::{Board, console, cores, storage};
 use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use ibrik_arch::{Clock, Cpu};
 use ibrik_loader::{Handoff, Standing};
@@ -24,7 +24,7 @@ static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static IS_CONFIRMED: AtomicBool = AtomicBool::new(false);
 
 #[inline(never)]
-fn handoff() -> Handoff {
+pub fn handoff() -> Handoff {
     // SAFETY: it is a static. The read is volatile so that the compiler cannot know the value.
     unsafe { (&raw const HANDOFF).read_volatile() }
 }
@@ -61,7 +61,16 @@ pub fn defer() {
     DEADLINE.store(NEVER, Relaxed);
 }
 
-/// False if the flash or the card has failed, and the trial goes on.
+/// The deadline has passed. It is put off while the store has the flash or card.
+#[inline(always)]
+pub fn expire<B: Board>() {
+    match storage::try_turn::<B>() {
+        Some(_turn) => _ = confirm::<B>(),
+        None => DEADLINE.store(B::clock().now() + u64::from(storage::RETRY_NS), Relaxed),
+    }
+}
+
+/// The caller has the [`storage::Turn`]. False if the flash or the card has failed, and the trial goes on.
 #[cold]
 #[inline(never)]
 pub fn confirm<B: Board>() -> bool {

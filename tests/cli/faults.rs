@@ -6,7 +6,7 @@ use ibrik_image::Span;
 use ibrik_image::header::Section;
 
 /// Java cannot make a board fault, so this overwrites a part of the image and seals it again.
-fn with_damage(firmware: &Firmware, span: Span, words: [u32; 2]) -> Vec<u8> {
+pub fn with_damage(firmware: &Firmware, span: Span, words: [u32; 2]) -> Vec<u8> {
     let (mut file, header) = (firmware.to_bin(), *firmware.header());
     let mut image = file.split_off(file.len() - firmware.image().len());
     let part = &mut image[(span.start - header.identity.extent.start) as usize..];

@@ -25,11 +25,11 @@ fn with_update(board: &str) -> Sandbox {
 }
 
 /// It is asked to end when it is dropped.
-struct Background(Child);
+pub struct Background(Child);
 
 impl Background {
     /// Gives its first line of output too.
-    fn start(command: &mut Command) -> (Background, String) {
+    pub fn start(command: &mut Command) -> (Background, String) {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();

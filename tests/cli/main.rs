@@ -9,6 +9,7 @@ mod formats;
 mod hardware;
 mod harness;
 mod junit;
+mod keeping;
 mod lifetime;
 mod looking;
 mod optimizer;

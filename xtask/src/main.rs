@@ -20,6 +20,7 @@ mod power_cuts;
 mod programs;
 mod scale;
 mod soak;
+mod store_cuts;
 mod suite;
 mod tools;
 
@@ -60,6 +61,8 @@ enum Task {
     Soak(soak::Options),
     /// Kill QEMU in the middle of uploads, and see that the old or the new firmware boots
     PowerCuts(power_cuts::Options),
+    /// Kill QEMU in the middle of writes to the store, and see that the old or the new value is left
+    StoreCuts(store_cuts::Options),
     /// Damage class files and images at random; compare verdicts with the host JVM's
     Fuzz(fuzz::Options),
     /// Pack a release archive for this machine into target/dist
@@ -85,6 +88,7 @@ fn main() -> Result<ExitCode> {
         Task::Programs(options) => programs::run(&options)?,
         Task::Soak(options) => soak::run(&options)?,
         Task::PowerCuts(options) => power_cuts::run(&options)?,
+        Task::StoreCuts(options) => store_cuts::run(&options)?,
         Task::Lint => suite::lints()?,
         Task::Conformance(options) => conformance::run(&options)?,
     };

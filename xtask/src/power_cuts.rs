@@ -229,7 +229,7 @@ impl Power {
 }
 
 /// An `ibrik` that is asked to end, with its QEMU, when this is dropped.
-struct Reaped(Child);
+pub struct Reaped(pub Child);
 
 impl Drop for Reaped {
     fn drop(&mut self) {

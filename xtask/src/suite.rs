@@ -1,7 +1,9 @@
 //! `./dev test` and `./dev lint`. A failed step does not stop the rest, so one run tells all.
 
 use crate::tools::{self, cargo};
-use crate::{conformance, cross, examples, hierarchies, on_target, power_cuts, programs};
+use crate::{
+    conformance, cross, examples, hierarchies, on_target, power_cuts, programs, store_cuts,
+};
 use anyhow::Result;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -76,6 +78,7 @@ pub fn everything() -> Result<Tally> {
     }
     println!("== power cuts");
     tally.add(power_cuts::run(&power_cuts::Options::first(6))?);
+    tally.add(store_cuts::run(&store_cuts::Options::on_first_board(3))?);
     tally.add(examples::run(&examples::Options::on_first_board())?);
     println!("== generated programs");
     tally.add(programs::run(&programs::Options::first(250))?);

@@ -4,6 +4,7 @@ use super::{FLASH_BYTES, MALTA};
 use crate::drivers::{cfi::Cfi, i8259::I8259, ns16550::Ns16550};
 use crate::registers::Registers;
 use core::marker::PhantomData;
+use embedded_hal::delay::DelayNs;
 use ibrik_arch::mips64::{self, CountTimer, Mips64};
 use ibrik_arch::{Clock, Region};
 use ibrik_devices::{channels::Calendar, drivers::mc146818::Mc146818};
@@ -21,7 +22,7 @@ const SOFTWARE_RESET: Registers<u32> = registers(0x1f00_0500, 4);
 const FLASH: Registers<u32> = registers(0x1e00_0000, FLASH_BYTES as usize);
 
 /// The board has two chips with blocks of 64 KiB side by side, and QEMU has one.
-pub type Volume = Cfi<CountTimer<6>, { 128 << 10 }>;
+pub type Volume<D = CountTimer<6>> = Cfi<D, { 128 << 10 }>;
 
 pub(super) const UART_CLOCK_HZ: u32 = 1_843_200;
 const UART_INTERRUPT: u8 = 4;
@@ -47,6 +48,13 @@ pub fn start_volume() -> Option<(Volume, [u32; 3])> {
     let flash = Volume::probe(FLASH, FLASH_BYTES as usize, timer())?;
     let state = flash.state();
     Some((flash, state))
+}
+
+pub(super) fn take_volume<D: DelayNs>(handoff: Option<&Handoff>, delay: D) -> Option<Volume<D>> {
+    match handoff {
+        Some(handoff) => Some(Volume::resume(FLASH, FLASH_BYTES as usize, delay, handoff.driver)),
+        None => Volume::probe(FLASH, FLASH_BYTES as usize, delay),
+    }
 }
 
 pub struct Malta<D = NoDrivers>(PhantomData<D>);

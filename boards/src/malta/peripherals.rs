@@ -1,19 +1,23 @@
 //! The drivers behind [`DEVICES`](super::devices::DEVICES).
 
 use super::hardware::{self, Malta};
+use crate::data_area;
 use crate::drivers::BAUD;
 use crate::registers::Registers;
+use alloc::boxed::Box;
 use core::ops::Range;
 use ibrik_arch::mips64;
 use ibrik_devices::channels::{
-    Frame, I2cChannel, MemoryChannel, PinChannel, RegistersChannel, Serial, SerialChannel,
-    WatchdogChannel,
+    CacheLine, Frame, I2cChannel, MemoryChannel, PinChannel, RegistersChannel, Serial,
+    SerialChannel, WatchdogChannel,
 };
 use ibrik_devices::drivers::{ib700::Ib700, latch::LatchPin};
 use ibrik_devices::drivers::{ns16550::Ns16550, piix4_smbus::Piix4Smbus};
 use ibrik_devices::{Entry, Error, Kind, Line, Opened};
 use ibrik_kernel::drivers::{Drivers, Nap};
+use ibrik_kernel::storage::DataArea;
 use ibrik_kernel::{SerialConsole, Uart};
+use ibrik_loader::Handoff;
 
 pub type WithDrivers = Malta<Peripherals>;
 
@@ -67,6 +71,15 @@ impl Drivers for Peripherals {
             }
             _ => return Err(Error::NoSuchDevice),
         })
+    }
+
+    fn data_area(handoff: Option<&Handoff>) -> Option<Box<dyn DataArea>> {
+        let volume = || hardware::take_volume(handoff, Nap::<WithDrivers>::default());
+        data_area::open(&super::MALTA, handoff, volume)
+    }
+
+    fn write_back(line: &CacheLine) {
+        mips64::evict(line);
     }
 
     fn set_line(line: Line, is_unmasked: bool) {

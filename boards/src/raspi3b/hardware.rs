@@ -14,6 +14,7 @@ use crate::drivers::{bcm_power::BcmPower, pl011::Pl011};
 use crate::registers::Registers;
 use core::marker::PhantomData;
 use core::ops::Range;
+use embedded_hal::delay::DelayNs;
 use ibrik_arch::aarch64::{self, Aarch64, GenericTimer, mmu};
 use ibrik_arch::{Clock, Cpu, Region};
 use ibrik_image::{Address, Span};
@@ -55,7 +56,7 @@ pub const GPIO: BcmGpio = BcmGpio(peripheral(0x20_0000, 0xa0));
 pub const UART: Pl011 = Pl011(peripheral(0x20_1000, 0x90));
 const EMMC: Registers<u32> = peripheral(0x30_0000, 0x100);
 
-pub type Volume = Partition<GenericTimer>;
+pub type Volume<D = GenericTimer> = Partition<D>;
 
 const fn peripheral(offset: u32, bytes: u32) -> Registers<u32> {
     let device = Span::new(Address(PERIPHERALS.start.0 + offset), bytes);
@@ -79,16 +80,23 @@ pub fn start_console() {
 
 /// For the loader, after [`start_console`]. It gives the driver's state too.
 pub fn start_volume() -> Option<(Volume, [u32; 3])> {
+    let volume = take_volume(None, GenericTimer)?;
+    let state = volume.state();
+    Some((volume, state))
+}
+
+pub(super) fn take_volume<D: DelayNs>(handoff: Option<&Handoff>, delay: D) -> Option<Volume<D>> {
+    if let Some(handoff) = handoff {
+        return Some(Volume::resume(EMMC, delay, handoff.driver));
+    }
     WIFI_PINS.for_each(|pin| GPIO.select(pin, Function::Input));
     // All but the first, which is the clock, are driven from both ends.
     CARD_PINS.skip(1).for_each(|pin| GPIO.pull(pin, Pull::Up, &mut GenericTimer));
     CARD_PINS.for_each(|pin| GPIO.select(pin, Function::Alternate3));
     let clock_hz = MAILBOX.clock_hz(bcm_mailbox::Clock::Emmc).unwrap_or(HIGHEST_EMMC_CLOCK_HZ);
-    let (mut card, mut boot_record) = (Card::start(EMMC, clock_hz, GenericTimer).ok()?, [[0; _]]);
+    let (mut card, mut boot_record) = (Card::start(EMMC, clock_hz, delay).ok()?, [[0; _]]);
     card.read(0, &mut boot_record).ok()?;
-    let volume = Volume::new(card, partition::find_volume(&boot_record[0])?);
-    let state = volume.state();
-    Some((volume, state))
+    Some(Volume::new(card, partition::find_volume(&boot_record[0])?))
 }
 
 /// # Safety

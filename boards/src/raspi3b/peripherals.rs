@@ -1,13 +1,15 @@
 //! The drivers behind [`DEVICES`](super::devices::DEVICES).
 
 use super::hardware::{self, MAILBOX, PERIPHERALS, Raspi3b};
+use crate::data_area;
 use crate::drivers::{BAUD, bcm_mailbox::Clock};
 use crate::registers::Registers;
+use alloc::boxed::Box;
 use core::ops::Range;
 use ibrik_arch::aarch64::{self, GenericTimer};
 use ibrik_devices::channels::{
-    Frame, I2cChannel, MemoryChannel, Pin, PinChannel, Pull, PwmChannel, RegistersChannel, Serial,
-    SerialChannel, SpiChannel, WatchdogChannel,
+    CacheLine, Frame, I2cChannel, MemoryChannel, Pin, PinChannel, Pull, PwmChannel,
+    RegistersChannel, Serial, SerialChannel, SpiChannel, WatchdogChannel,
 };
 use ibrik_devices::drivers::bcm_gpio::{BcmPin, Function};
 use ibrik_devices::drivers::{bcm_i2c::BcmI2c, bcm_mini_uart::MiniUart, bcm_pwm::BcmPwm};
@@ -15,7 +17,9 @@ use ibrik_devices::drivers::{bcm_spi::BcmSpi, bcm_watchdog::BcmWatchdog, pl011::
 use ibrik_devices::{Entry, Error, Kind, Line, Opened};
 use ibrik_image::{Address, Span};
 use ibrik_kernel::drivers::{Drivers, Nap};
+use ibrik_kernel::storage::DataArea;
 use ibrik_kernel::{SerialConsole, Uart};
+use ibrik_loader::Handoff;
 
 pub type WithDrivers = Raspi3b<Peripherals>;
 
@@ -139,6 +143,15 @@ impl Drivers for Peripherals {
             }
             _ => return Err(Error::NoSuchDevice),
         })
+    }
+
+    fn data_area(handoff: Option<&Handoff>) -> Option<Box<dyn DataArea>> {
+        let volume = || hardware::take_volume(handoff, Nap::<WithDrivers>::default());
+        data_area::open(&super::RASPI3B, handoff, volume)
+    }
+
+    fn write_back(line: &CacheLine) {
+        aarch64::evict(line);
     }
 
     fn set_line(line: Line, is_unmasked: bool) {

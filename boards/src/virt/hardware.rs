@@ -6,6 +6,7 @@ use crate::drivers::{cfi::Cfi, gic::Gic, pl011::Pl011};
 use crate::registers::Registers;
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use embedded_hal::delay::DelayNs;
 use ibrik_arch::aarch64::{self, Aarch64, GenericTimer, Psci, mmu};
 use ibrik_arch::{Clock, Region};
 use ibrik_devices::{channels::Calendar, drivers::pl031::Pl031};
@@ -24,9 +25,16 @@ const PL011: Span = Span::new(Address(0x0900_0000), 0x1000);
 const PL031: Span = Span::new(Address(0x0901_0000), 0x1000);
 /// All but the part that has the loader, and address 0.
 const SLOTS: Span = Span::new(Address(2 << 20), FLASH_BYTES - (2 << 20));
+/// The same and the second bank, which follows.
+const BOTH_BANKS: Span = Span::new(SLOTS.start, SLOTS.bytes + FLASH_BYTES);
 const DEVICES: [Span; 4] = [SLOTS, GIC_DISTRIBUTOR, GIC_CPU_INTERFACE, PL011];
-const ALL_DEVICES: [Span; 5] =
-    [SLOTS, GIC_DISTRIBUTOR, GIC_CPU_INTERFACE, peripherals::MAPPED[0], peripherals::MAPPED[1]];
+const ALL_DEVICES: [Span; 5] = [
+    BOTH_BANKS,
+    GIC_DISTRIBUTOR,
+    GIC_CPU_INTERFACE,
+    peripherals::MAPPED[0],
+    peripherals::MAPPED[1],
+];
 
 pub(super) const UART_CLOCK_HZ: u32 = 24_000_000;
 
@@ -38,8 +46,9 @@ pub(super) const GIC: Gic =
     Gic { distributor: registers(GIC_DISTRIBUTOR), cpu: registers(GIC_CPU_INTERFACE) };
 pub const UART: Pl011 = Pl011(registers(PL011));
 const FLASH: Registers<u32> = registers(Span::new(Address(0), FLASH_BYTES));
+const SECOND_FLASH: Registers<u32> = registers(Span::new(Address(FLASH_BYTES), FLASH_BYTES));
 
-pub type Volume = Cfi<GenericTimer, { 256 << 10 }>;
+pub type Volume<D = GenericTimer> = Cfi<D, { 256 << 10 }>;
 
 const fn registers(device: Span) -> Registers<u32> {
     // SAFETY: `start` maps each of `DEVICES`, and none of them does DMA.
@@ -56,6 +65,14 @@ pub fn start_volume() -> Option<(Volume, [u32; 3])> {
     let flash = Volume::probe(FLASH, FLASH_BYTES as usize, GenericTimer)?;
     let state = flash.state();
     Some((flash, state))
+}
+
+/// Without a loader it is the second bank: QEMU would boot from an image in the first.
+pub(super) fn take_volume<D: DelayNs>(handoff: Option<&Handoff>, delay: D) -> Option<Volume<D>> {
+    match handoff {
+        Some(handoff) => Some(Volume::resume(FLASH, FLASH_BYTES as usize, delay, handoff.driver)),
+        None => Volume::probe(SECOND_FLASH, FLASH_BYTES as usize, delay),
+    }
 }
 
 /// # Safety

@@ -4,21 +4,25 @@
 //! is a fault. So the device tree is asked first.
 
 use super::hardware::{self, Virt};
+use crate::data_area;
 use crate::device_tree::DeviceTree;
 use crate::drivers::BAUD;
 use crate::pci_cards::PciCards;
 use crate::registers::Registers;
+use alloc::boxed::Box;
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ibrik_arch::aarch64;
 use ibrik_devices::channels::{
-    Frame, MemoryChannel, PinChannel, RegistersChannel, Serial, SerialChannel,
+    CacheLine, Frame, MemoryChannel, PinChannel, RegistersChannel, Serial, SerialChannel,
 };
 use ibrik_devices::drivers::{pl011::Pl011, pl061::Pl061Pin};
 use ibrik_devices::{Entry, Error, Kind, Line, Opened};
 use ibrik_image::{Address, Span};
 use ibrik_kernel::drivers::{Drivers, Nap};
+use ibrik_kernel::storage::DataArea;
 use ibrik_kernel::{SerialConsole, Uart};
+use ibrik_loader::Handoff;
 
 pub type WithDrivers = Virt<Peripherals>;
 
@@ -83,6 +87,15 @@ impl Drivers for Peripherals {
             }
             _ => return Err(Error::NoSuchDevice),
         })
+    }
+
+    fn data_area(handoff: Option<&Handoff>) -> Option<Box<dyn DataArea>> {
+        let volume = || hardware::take_volume(handoff, Nap::<WithDrivers>::default());
+        data_area::open(&super::VIRT, handoff, volume)
+    }
+
+    fn write_back(line: &CacheLine) {
+        aarch64::evict(line);
     }
 
     fn set_line(line: Line, is_unmasked: bool) {

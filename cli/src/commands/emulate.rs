@@ -39,7 +39,8 @@ pub struct Emulate {
 }
 
 pub fn perform(options: &Emulate) -> Result<()> {
-    let (board, image) = open_or_make(options)?;
+    let chosen = options.board.as_deref().map(boards::find).transpose()?;
+    let (board, image) = open_or_make(&options.image, chosen)?;
     let (Description { name, max_cores, .. }, cores) = (board, options.cores.unwrap_or(1));
     ensure!(
         cores <= *max_cores,
@@ -75,9 +76,35 @@ pub fn perform(options: &Emulate) -> Result<()> {
     Err(qemu.explain_end("the virtual board has stopped"))
 }
 
-fn open_or_make(options: &Emulate) -> Result<(&'static Description, Vec<u8>)> {
-    let (path, name) = (&options.image, options.image.display());
-    let chosen = options.board.as_deref().map(boards::find).transpose()?;
+/// QEMU's `-drive` for `--storage`: the same kind of file, for a firmware that QEMU starts itself.
+pub fn data_drive(board: &'static Description, path: &Path) -> Result<OsString> {
+    open_or_make(path, Some(board))?;
+    Ok(drive_for_data(flashing::storage(board)?.medium, path))
+}
+
+pub fn drive_for_data(medium: Medium, path: &Path) -> OsString {
+    let interface = match medium {
+        // Reset leads into the first bank, so QEMU would boot that in the firmware's place.
+        Medium::Flash { monitor_jumps_to: None, .. } => "pflash,unit=1",
+        Medium::Flash { .. } => "pflash",
+        Medium::Card => "sd",
+    };
+    drive(interface, path)
+}
+
+fn drive(interface: &str, path: &Path) -> OsString {
+    let mut drive =
+        format!("if={interface},format=raw,file.driver=file,file.filename=").into_bytes();
+    let commas_doubled = path.as_os_str().as_bytes().split(|&byte| byte == b',');
+    drive.extend(Vec::from_iter(commas_doubled).join(&b",,"[..]));
+    OsString::from_vec(drive)
+}
+
+fn open_or_make(
+    path: &Path,
+    chosen: Option<&'static Description>,
+) -> Result<(&'static Description, Vec<u8>)> {
+    let name = path.display();
     chosen.map(flashing::storage).transpose()?;
     if !path.exists() {
         let board = chosen.unwrap_or(&ALL[0]);
@@ -116,11 +143,7 @@ fn attach(
             ("sd", Some(loader))
         }
     };
-    let mut drive =
-        format!("if={interface},format=raw,file.driver=file,file.filename=").into_bytes();
-    let commas_doubled = path.as_os_str().as_bytes().split(|&byte| byte == b',');
-    drive.extend(Vec::from_iter(commas_doubled).join(&b",,"[..]));
-    qemu.arg("-drive").arg(OsString::from_vec(drive));
+    qemu.arg("-drive").arg(drive(interface, path));
     if let Some(boot_code) = boot_code {
         qemu.arg("-kernel").arg(folder.write("boot-code", &boot_code)?);
     }

@@ -4,6 +4,7 @@ pub mod api;
 mod boards;
 mod build;
 pub mod completions;
+pub mod crash;
 pub mod debug;
 mod disasm;
 pub mod doctor;
@@ -40,6 +41,7 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Emulate(options) => emulate::perform(&options)?,
         Command::Build(options) => build::perform(&options)?,
         Command::Inspect(options) => inspect::perform(&options)?,
+        Command::Crash(options) => crash::perform(&options)?,
         Command::Size(options) => size::perform(&options)?,
         Command::Why(options) => why::perform(&options)?,
         Command::Disasm(options) => disasm::perform(&options)?,

@@ -15,6 +15,7 @@ pub use log::Log;
 pub use sink::{Output, Sink, Terminal};
 
 use crate::cleanup::Scratch;
+use crate::commands::emulate;
 use crate::emulator::{Process, Qemu};
 use crate::flashing::{self, Upload, Visit};
 use crate::options::Emulation;
@@ -58,7 +59,11 @@ impl Target {
     /// Fails now if starting is bound to fail later, before a build is wasted.
     pub fn choose(board: &'static Description, options: &Emulation) -> Result<Target> {
         if options.port.port.is_none() {
-            return Ok(Target::Qemu(Qemu::find(board)?, options.clone()));
+            let (qemu, mut options) = (Qemu::find(board)?, options.clone());
+            if let Some(path) = &options.storage {
+                options.qemu_arguments.extend(["-drive".into(), emulate::data_drive(board, path)?]);
+            }
+            return Ok(Target::Qemu(qemu, options));
         }
         ensure!(
             !options.count && options.qemu_arguments.is_empty() && options.uarts.is_empty(),

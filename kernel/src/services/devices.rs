@@ -3,15 +3,15 @@
 //! It never waits for the outside world: it says "not yet", and Java parks. A slow device's call does
 //! take its time, holding no lock. Its data is then in the kernel's heap, since the array may move.
 
-use super::byte_range;
-use crate::Board;
+use super::{byte_range, keeping};
 use crate::drivers::{self, Drivers, with_hub};
 use crate::lock::Kernel;
 use crate::machine::BoardMachine;
+use crate::{Board, crash};
 use alloc::vec::Vec;
 use bytemuck::Contiguous;
 use ibrik_devices::channels::{Calendar, CalendarChannel, Outcome};
-use ibrik_devices::{Channel, Entry, Error, Handle, Kind, Opened, Operation, Refusal};
+use ibrik_devices::{Entry, Error, Handle, Kind, Opened, Operation, Refusal};
 use ibrik_image::object::ObjectRef;
 use ibrik_runtime_core::scheduler::ThreadId;
 
@@ -53,14 +53,14 @@ pub extern "C" fn calendar<B: Board>() -> u64 {
     B::calendar().now().unwrap_or(0)
 }
 
-struct Data {
+pub(super) struct Data {
     array: ObjectRef,
     offset: u32,
     length: u32,
 }
 
 impl Data {
-    fn bytes<'a, B: Board>(&self, machine: &'a mut BoardMachine<B>) -> &'a mut [u8] {
+    pub fn bytes<'a, B: Board>(&self, machine: &'a mut BoardMachine<B>) -> &'a mut [u8] {
         machine.bytes_mut(byte_range(self.array, self.offset, self.length))
     }
 
@@ -99,15 +99,18 @@ fn serve<B: Board>(handle: Handle, request: u32, argument: u64, data: Data) -> O
             with_hub::<B, _>(|hub| hub.forget(handle, caller));
             Ok(0)
         }
+        _ if keeping::REQUESTS.contains(&request) => keeping::serve::<B>(request, argument, data),
         _ => {
             let operation = Operation::from_integer(request as u8).ok_or(Error::Unsupported)?;
             let Some(mut channel) = with_hub::<B, _>(|hub| hub.lend(handle)) else {
                 let (caller, bytes) = (caller(), data.bytes(machine));
-                return with_hub::<B, _>(|hub| {
-                    hub.call(handle, caller, (operation, argument), bytes)
-                });
+                let outcome =
+                    with_hub::<B, _>(|hub| hub.call(handle, caller, (operation, argument), bytes));
+                return outcome.inspect(|_| crash::follow::<B>(operation));
             };
-            let outcome = call_slowly::<B>(&mut *channel, operation, argument, data);
+            let receives = operation != Operation::MemoryWrite;
+            let outcome =
+                slowly::<B>(data, receives, |copy| channel.call(operation, argument, copy));
             with_hub::<B, _>(|hub| hub.give_back(handle, channel));
             outcome
         }
@@ -137,20 +140,20 @@ fn open<B: Board>(entry: &Entry, holder: &mut [u8]) -> Result<Handle, Error> {
     })
 }
 
-fn call_slowly<B: Board>(
-    channel: &mut dyn Channel,
-    operation: Operation,
-    argument: u64,
+/// Gives `work` a copy of the data, so that it may let other threads run.
+pub(super) fn slowly<B: Board>(
     mut data: Data,
+    receives: bool,
+    work: impl FnOnce(&mut [u8]) -> Outcome,
 ) -> Outcome {
     let mut copy = Vec::new();
     copy.try_reserve_exact(data.length as usize).map_err(|_| Error::NoMemory)?;
     data.in_strips::<B>(|_, strip| copy.extend_from_slice(strip));
     let held = Kernel::<B>::lock().globals.hold(data.array).map_err(|_| Error::NoMemory)?;
-    let outcome = channel.call(operation, argument, &mut copy);
+    let outcome = work(&mut copy);
     data.array = Kernel::<B>::lock().globals.release(held);
     // What is only sent may be a constant, in memory that cannot be written.
-    if outcome.is_ok() && operation != Operation::MemoryWrite {
+    if outcome.is_ok() && receives {
         data.in_strips::<B>(|start, strip| strip.copy_from_slice(&copy[start..][..strip.len()]));
     }
     outcome

@@ -6,6 +6,7 @@
 //! idle, so no other can stop the world.
 
 mod devices;
+mod keeping;
 mod memory;
 mod monitors;
 mod threads;
@@ -18,7 +19,7 @@ use crate::exceptions::{or_out_of_memory, throw};
 use crate::lock::Kernel;
 use crate::machine::BoardMachine;
 use crate::state::{BOOT_NS, program};
-use crate::{Board, console, kernel_heap};
+use crate::{Board, console, crash, kernel_heap, storage};
 use core::sync::atomic::Ordering::Relaxed;
 use ibrik_arch::{Clock, Cpu};
 use ibrik_image::header::Section;
@@ -61,11 +62,15 @@ pub extern "C" fn initialize<B: Board>(record: Address) {
 pub extern "C" fn write<B: Board>(stream: i32, array: ObjectRef, offset: u32, length: u32) -> u64 {
     let machine = BoardMachine::<B>::new();
     let bytes = machine.bytes(byte_range(array, offset, length));
-    (match stream {
+    let count = match stream {
         STANDARD_ERROR => console::some_stderr::<B>(bytes),
         PROFILE => console::some_profile::<B>(bytes),
         _ => console::some_stdout::<B>(bytes),
-    }) as u64
+    };
+    if stream != PROFILE {
+        crash::log::<B>(&bytes[..count.min(bytes.len())]);
+    }
+    count as u64
 }
 
 pub extern "C" fn read<B: Board>(mut array: ObjectRef, offset: u32, length: u32) -> u64 {
@@ -109,6 +114,7 @@ pub extern "C" fn enter_main<B: Board>() {
 }
 
 pub extern "C" fn exit<B: Board>(status: i32) -> ! {
+    let _turn = storage::await_turn::<B>();
     let (exit_ns, kernel) = (B::clock().now(), Kernel::<B>::lock());
     let statistics = [
         ("boot_ns", BOOT_NS.load(Relaxed)),

@@ -27,6 +27,19 @@ public final class StackTraces {
         return trace;
     }
 
+    /** How many of the visible frames {@link #decode} leaves out for this throwable. */
+    static int framesMaking(Throwable throwable, int[] positions) {
+        return walk(null, positions, null) - walk(throwable, positions, null);
+    }
+
+    /** A line of zero is not known. */
+    static StackTraceElement element(int method, int line) {
+        String owner = text(method, Layout.METHOD_CLASS_NAME);
+        return new StackTraceElement(null, Modules.of(owner), null, owner,
+                text(method, Layout.METHOD_NAME), text(method, Layout.METHOD_FILE),
+                line == 0 ? -1 : line);
+    }
+
     /** Returns the number of visible frames. Given no trace to fill, it only counts. */
     private static int walk(Throwable throwable, int[] positions, StackTraceElement[] trace) {
         int count = 0;
@@ -42,9 +55,7 @@ public final class StackTraces {
                 }
                 if (trace != null) {
                     int line = Raw.peekConstantInt(position + Layout.POSITION_LINE);
-                    trace[count] = new StackTraceElement(null, Modules.of(owner), null, owner,
-                            text(method, Layout.METHOD_NAME), text(method, Layout.METHOD_FILE),
-                            line == 0 ? -1 : line);
+                    trace[count] = element(method, line);
                 }
                 count++;
             }

@@ -8,13 +8,19 @@ import ibrik.patch.Shadow;
 import ibrik.vm.StackTraces;
 
 @Patch("java.lang.Throwable")
-final class ThrowablePatch {
+public final class ThrowablePatch {
     @Shadow private Object backtrace;
 
     @Replace
     private Throwable fillInStackTrace(int unused) {
         backtrace = StackTraces.capture();
         return (Throwable) (Object) this;
+    }
+
+    /** What {@link StackTraces#capture} gave; null if it has no trace. */
+    @Add
+    public static int[] positionsOf(Throwable throwable) {
+        return (int[]) ((ThrowablePatch) (Object) throwable).backtrace;
     }
 
     @Shadow
@@ -101,8 +107,7 @@ final class ThrowablePatch {
     static final class Element {
         @Replace
         static StackTraceElement[] of(Throwable throwable, int depth) {
-            Object positions = ((ThrowablePatch) (Object) throwable).backtrace;
-            return StackTraces.decode(throwable, (int[]) positions);
+            return StackTraces.decode(throwable, positionsOf(throwable));
         }
     }
 
