@@ -58,7 +58,7 @@ fn time_devices_and_failures_are_the_same_on_a_board_and_the_desktop() {
         sandbox.run(&format!("verify --board {BOARD},desktop HarnessTest")).succeeded();
     assert_has(
         &stdout,
-        &[&format!("\n{BOARD}: 12 passed, 0 failed"), "\ndesktop: 12 passed, 0 failed"],
+        &[&format!("\n{BOARD}: 14 passed, 0 failed"), "\ndesktop: 14 passed, 0 failed"],
     );
 
     let failed = sandbox.run(&format!("verify --board {BOARD},desktop --timeout 4 FailingTest"));

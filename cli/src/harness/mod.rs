@@ -5,6 +5,7 @@
 
 mod desktop;
 mod relay;
+mod storage;
 
 pub use desktop::Desktop;
 
@@ -19,6 +20,7 @@ use relay::{Mail, Relay, Switchboard};
 use std::path::PathBuf;
 use std::sync::mpsc;
 use std::{fs, io, thread};
+use storage::Storage;
 
 /// What stands for a board's name.
 pub const DESKTOP: &str = "desktop";
@@ -48,6 +50,8 @@ enum Running {
 }
 
 pub fn serve(mut stage: Stage, launch: &LaunchOptions, tracing: &Tracing) -> Result<()> {
+    let launch = &mut launch.clone();
+    let storage = Storage::attach(&mut stage, launch)?;
     let (events, queue) = mpsc::channel();
     let requests = events.clone();
     thread::spawn(move || {
@@ -77,7 +81,10 @@ pub fn serve(mut stage: Stage, launch: &LaunchOptions, tracing: &Tracing) -> Res
             }
         };
         match (kind, &run) {
-            (kind::BEGIN, _) => switchboard.draw(tracing.file(&payload, stage.name())?),
+            (kind::BEGIN, _) => {
+                storage.iter().try_for_each(Storage::renew)?;
+                switchboard.draw(tracing.file(&payload, stage.name())?);
+            }
             (kind::POWER_ON, None) => {
                 let start =
                     Start::parse(&payload).context("the test's request to start is malformed")?;

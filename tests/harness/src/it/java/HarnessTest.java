@@ -130,6 +130,21 @@ class HarnessTest {
     }
 
     @Test
+    void theStoreOutlastsThePower() {
+        start("store");
+        harness.awaitExit(ofSeconds(1));
+        harness.cutPower();
+        harness.powerOn();
+        assertEndsWith("0 x", "0 xx");
+    }
+
+    @Test
+    void eachTestHasItsOwnStore() {
+        start("store");
+        assertEndsWith("0 x");
+    }
+
+    @Test
     void aStarvedWatchdogResets() {
         start("starve");
         harness.console().awaitLine("0 after a reset true", ofSeconds(2));

@@ -13,6 +13,7 @@ import ibrik.hal.SpiBus;
 import ibrik.hal.Uart;
 import ibrik.hal.WallClock;
 import ibrik.hal.Watchdog;
+import ibrik.storage.Store;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -42,6 +43,10 @@ public final class Subject {
                 System.out.print(System.getProperty("prompt") + arguments[1] + arguments[2]);
                 System.in.transferTo(System.out);
                 System.exit(3);
+            }
+            case "store" -> {
+                Store.open().putString("boots", Store.open().getString("boots", "") + "x");
+                say(Store.open().getString("boots", null));
             }
             case "spin" -> spin();
             default -> DigitalOutput.open(arguments[0]);
