@@ -1,6 +1,6 @@
 //! Gives the kernel the data area of a volume, and no way to reach the rest of it.
 
-use crate::Description;
+use crate::{Description, facts};
 use alloc::boxed::Box;
 use embedded_storage::nor_flash::NorFlash;
 use ibrik_devices::Error;
@@ -13,7 +13,8 @@ pub fn open<V: NorFlash + Send + 'static>(
     handoff: Option<&Handoff>,
     volume: impl FnOnce() -> Option<V>,
 ) -> Option<Box<dyn DataArea>> {
-    let extent = handoff.map_or(board.storage?.layout.data, |handoff| handoff.data);
+    let extent =
+        handoff.map_or(facts::data_area_or(board.storage?.layout.data), |handoff| handoff.data);
     // A loader that has found no volume gives no area, and no state for its driver.
     let volume = (extent.bytes != 0).then(volume)??;
     (extent.end() as usize <= volume.capacity()).then(|| Box::new(Area { volume, extent }) as _)

@@ -16,6 +16,8 @@ pub mod data_area;
 pub mod device_tree;
 #[cfg(feature = "firmware")]
 pub mod drivers;
+pub mod facts;
+mod latitude;
 pub mod loongson3;
 pub mod malta;
 #[cfg(feature = "firmware")]
@@ -31,6 +33,8 @@ pub mod virt;
 use ibrik_devices::Device;
 use ibrik_image::Isa;
 
+pub use facts::Facts;
+pub use latitude::{Latitude, Own};
 pub use storage::{Medium, Storage};
 pub use {loongson3::LOONGSON3, malta::MALTA, raspi3b::RASPI3B, virt::VIRT};
 
@@ -72,6 +76,9 @@ pub struct Description {
     pub card: Option<Card>,
     /// Where the resident loader lies, if the board can keep one. It is then the binary `NAME-loader`.
     pub storage: Option<Storage>,
+    pub latitude: Latitude,
+    /// Only for a board that a board file describes.
+    pub own: Option<&'static Own>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,6 +104,11 @@ pub struct Card {
 }
 
 impl Description {
+    /// The built-in board that it is, or extends.
+    pub fn base(&self) -> &Description {
+        self.own.map_or(self, |own| own.base)
+    }
+
     /// What QEMU's `-smp` must be for a firmware that wants this many cores.
     pub fn qemu_cores(&self, wanted: u32) -> u32 {
         wanted.max(self.fixed_cores)

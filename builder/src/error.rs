@@ -22,6 +22,11 @@ pub enum BuildError {
          help: declare `public static void main(String[] args)`, or name another class"
     )]
     NoMainMethod { name: String, origin: String },
+    #[error(
+        "the board crate implements {rust} of {class}, and the class has {java}\n  \
+         help: make the declaration in Java and the line in `firmware!` agree"
+    )]
+    Native { class: String, rust: String, java: String },
 
     #[error(
         "{}\n  help: --strict makes these errors; without it, each is thrown only if its path runs",

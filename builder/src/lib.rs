@@ -18,6 +18,7 @@ mod heat;
 pub mod jdk;
 mod layout;
 mod main_class;
+mod natives;
 mod objects;
 pub mod overlay;
 pub mod profile;
@@ -62,6 +63,8 @@ pub struct Request<'a> {
     pub kernel: &'a KernelInfo,
     /// Takes its place if the program turns out to use devices.
     pub kernel_with_drivers: &'a KernelInfo,
+    /// What [`firmware::Kernel::natives`] gives for that kernel.
+    pub natives: &'a str,
     pub dispatch: Dispatch,
     pub goal: Goal,
     pub profiling: Profiling<'a>,
@@ -151,6 +154,7 @@ fn open_cache(request: &Request, options: &Options) -> Option<Cache> {
 
 fn close_world(request: &Request) -> Result<Program, BuildError> {
     let sources = Sources::new(request.jdk, request.class_path.clone(), request.main_class)?;
+    let sources = sources.with_natives(request.natives);
     let trouble = sources.trouble();
     let program = Universe::new(Box::new(sources))
         .map_err(|error| BuildError::Library(error.to_string()))

@@ -2,10 +2,10 @@
 //!
 //! A link error's message may end up in the image, so it never holds a path of this machine.
 
-use crate::BuildError;
 use crate::classpath::ClassPath;
 use crate::jdk::{Jdk, Modules};
 use crate::overlay::Overlay;
+use crate::{BuildError, natives};
 use ibrik_classfile::{
     Assembler, ClassFile, Constant, Instruction, InvokeKind, Kind, MemberRef, Method, MethodFlags,
     ParseError, descriptor,
@@ -25,7 +25,7 @@ const RUNTIME: &str = "ibrik/vm/";
 
 /// Packages whose public classes the application may not name, and the exceptions among them.
 const INTERNAL: [&str; 4] = [RUNTIME, "ibrik/patch/", "jdk/internal/", "sun/"];
-const EXPORTED: [&str; 2] = ["sun/misc/", "sun/reflect/"];
+const EXPORTED: [&str; 3] = ["sun/misc/", "sun/reflect/", natives::CALL_CLASS];
 
 pub struct Sources {
     overlay: Overlay,
@@ -33,6 +33,7 @@ pub struct Sources {
     class_path: Arc<ClassPath>,
     /// An internal name.
     main_class: String,
+    natives: String,
     trouble: Trouble,
 }
 
@@ -57,8 +58,14 @@ impl Sources {
             modules: Modules::open(jdk)?,
             class_path,
             main_class: main_class.replace('.', "/"),
+            natives: String::new(),
             trouble: Trouble::default(),
         })
+    }
+
+    /// Gives the application the native methods that a board crate lists.
+    pub fn with_natives(self, list: &str) -> Self {
+        Sources { natives: list.into(), ..self }
     }
 
     pub fn trouble(&self) -> Trouble {
@@ -81,7 +88,10 @@ impl Sources {
         } else {
             let Some(found) = self.class_path.read_class(name)? else { return Ok(Ok(None)) };
             match ClassFile::parse(&found.bytes) {
-                Ok(file) => (file, Loader::Application),
+                Ok(mut file) => {
+                    natives::bind(&self.natives, &mut file)?;
+                    (file, Loader::Application)
+                }
                 Err(cause) => return Ok(Err(link_error(name, &cause))),
             }
         };

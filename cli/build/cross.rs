@@ -5,10 +5,13 @@
 
 use ibrik_boards::Description;
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub const PROFILE: &str = "firmware";
+
+pub const INSTALL: &str = "install Rust with rustup, and run `rustup component add rust-src`";
 
 /// What an outer cargo or the user sets for the host.
 const HOST_VARIABLES: &[&str] =
@@ -36,18 +39,24 @@ pub fn cargo(
     workspace: &Path,
     target_folder: &Path,
 ) -> Result<Command, String> {
+    let mut cargo = command(subcommand, boards[0].rust_target.as_ref(), &folder(target_folder))?;
+    cargo.current_dir(workspace).args(["--package", package, "--bins"]);
+    cargo.args(boards.iter().flat_map(|board| ["--features", board.name]));
+    Ok(cargo)
+}
+
+/// What the built-in boards and a user's board crate have in common.
+pub fn command(subcommand: &str, target: &OsStr, folder: &Path) -> Result<Command, String> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo
-        .current_dir(workspace)
         .env("RUSTC_BOOTSTRAP", "1")
-        .args([subcommand, "--package", package, "--profile", PROFILE])
-        .args(["--bins", "--target", boards[0].rust_target])
-        .args(boards.iter().flat_map(|board| ["--features", board.name]))
+        .args([subcommand, "--profile", PROFILE, "--target"])
+        .arg(target)
         .args(["-Zbuild-std=core,alloc", "-Zjson-target-spec"])
         // No path of this machine may reach a firmware, in a panic message for one.
         .args(["-Ztrim-paths", "--config", &format!("profile.{PROFILE}.trim-paths='all'")])
         .arg("--target-dir")
-        .arg(folder(target_folder));
+        .arg(folder);
     for name in HOST_VARIABLES {
         cargo.env_remove(name);
     }
@@ -73,7 +82,7 @@ fn library_outside_toolchain() -> Result<Option<PathBuf>, String> {
     }
     Err(format!(
         "the kernels need the library source of Rust {version}, which is neither in the toolchain \
-         nor in {}\n  help: run `./dev setup`, or `rustup component add rust-src`",
+         nor in {}\n  help: run `rustup component add rust-src`, or in a checkout `./dev setup`",
         library.display()
     ))
 }
@@ -81,6 +90,6 @@ fn library_outside_toolchain() -> Result<Option<PathBuf>, String> {
 fn rustc(argument: &str) -> Result<String, String> {
     let output =
         Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg(argument).output();
-    let output = output.map_err(|cause| format!("cannot run rustc: {cause}"))?;
+    let output = output.map_err(|cause| format!("cannot run rustc: {cause}\n  help: {INSTALL}"))?;
     Ok(String::from_utf8_lossy(&output.stdout).trim_end().into())
 }

@@ -1,4 +1,5 @@
-//! Builds what the `ibrik` binary embeds: the two kernels and the loader of each board, and its driver for `javac`.
+//! Builds what the `ibrik` binary embeds: the two kernels and the loader of each board, their
+//! sources for board crates, and its driver for `javac`.
 
 mod cross;
 #[expect(dead_code, reason = "only the compiler is needed here")]
@@ -53,11 +54,33 @@ fn build_kernels(out: &Path) -> Result {
     for boards in cross::by_target(ibrik_boards::ALL.iter().filter(|it| is_wanted(it.name))) {
         run(&mut cross::cargo("build", "ibrik-boards", &boards, Path::new(".."), target)?)?;
     }
+    embed_sources(out)?;
     embed(out, target, "kernels.rs", |board| Some(board.name.into()))?;
     embed(out, target, "drivers.rs", |board| Some(format!("{}-drivers", board.name)))?;
     embed(out, target, "loaders.rs", |board| {
         board.storage.map(|_| format!("{}-loader", board.name))
     })
+}
+
+/// Writes a slice that has the path and the bytes of each file that a board crate is built with.
+fn embed_sources(out: &Path) -> Result {
+    let workspace = Path::new("..").canonicalize()?;
+    let (mut left, mut rows) = (Vec::from_iter(KERNEL_SOURCES.iter().map(PathBuf::from)), vec![]);
+    while let Some(path) = left.pop() {
+        let (place, name) = (workspace.join(&path), path.file_name().unwrap_or_default());
+        if name.as_encoded_bytes().starts_with(b".") || name == "on-target" || name == "target" {
+            continue;
+        }
+        if place.is_dir() {
+            for entry in fs::read_dir(place)? {
+                left.push(path.join(entry?.file_name()));
+            }
+        } else {
+            rows.push(format!("({path:?}, include_bytes!({place:?})),"));
+        }
+    }
+    rows.sort();
+    Ok(fs::write(out.join("sources.rs"), format!("&[{}]", rows.concat()))?)
 }
 
 /// Writes an array that has the bytes of each board's `binary`, if it has one that was built.

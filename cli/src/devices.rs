@@ -54,24 +54,32 @@ pub fn console(board: &Description, name: Option<&str>) -> Result<u32> {
                 uart.interrupt.is_some(),
                 "the console cannot be on `{name}`, which has no interrupt\n  \
                  help: `ibrik boards {}` lists the UARTs",
-                board.name
+                crate::boards::argument(board)
             );
             Ok(if uart.unit == 0 { 0 } else { index as u32 + 1 })
         }
     }
 }
 
-/// Tells a firmware that has drivers what they drive. Later launch options leave it as it is.
-pub fn describe_to(firmware: &mut Firmware, board: &Description, console: u32) -> Result<()> {
+/// Gives a firmware its board file, and tells its drivers what they drive. One without drivers has no
+/// `console` to choose. Later launch options leave all this as it is.
+pub fn describe_to(
+    firmware: &mut Firmware,
+    board: &Description,
+    console: Option<u32>,
+) -> Result<()> {
     let mut devices = Vec::new();
-    for device in board.devices {
+    for device in board.devices.iter().filter(|_| console.is_some()) {
         let entry = device.entry().map_err(|why| anyhow!("the device `{}`: {why}", device.name))?;
         devices.extend(bytemuck::bytes_of(&entry));
     }
+    let (console, board) = (console.unwrap_or(0), board.own.map_or("", |own| own.text).into());
     // Whether the real stack fits is checked once it is known.
     const ANY_STACK_BYTES: u32 = 1 << 10;
-    Ok(firmware
-        .set_launch(&LaunchOptions { devices, console, ..firmware.launch() }, ANY_STACK_BYTES)?)
+    Ok(firmware.set_launch(
+        &LaunchOptions { devices, console, board, ..firmware.launch() },
+        ANY_STACK_BYTES,
+    )?)
 }
 
 fn find_uart(board: &Description, name: &str) -> Result<(usize, &'static Device<'static>)> {

@@ -3,7 +3,7 @@
 use crate::cleanup::Child;
 use crate::devices::{self, Attachment};
 use anyhow::{Context, Result, anyhow};
-use ibrik_boards::Description;
+use ibrik_boards::{Description, Facts};
 use ibrik_builder::firmware::LaunchOptions;
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
@@ -43,6 +43,7 @@ impl Qemu {
                  help: install it: `apt install {qemu_program}`, or `brew install qemu`"
             )
         })?;
+        warn_of_timer(board);
         Ok(Qemu { program, board })
     }
 
@@ -64,6 +65,18 @@ impl Qemu {
             command.args(["-smp", &cores.to_string()]);
         }
         command
+    }
+}
+
+/// QEMU has no argument for the rate of a timer that a board file can set.
+fn warn_of_timer(board: &Description) {
+    let (Some(own), Some(hz)) = (board.own, board.latitude.timer_hz) else { return };
+    let speed = own.facts.tick as f64 / Facts::tick_at(hz) as f64;
+    if own.facts.tick != 0 && (speed - 1.0).abs() >= 0.005 {
+        crate::output::say(format_args!(
+            "warning: QEMU's timer runs at {hz} Hz whatever `timer-hz` says, so here the program's \
+             time passes {speed:.2} times as fast as it should"
+        ));
     }
 }
 

@@ -151,11 +151,8 @@ pub fn read(file: &[u8]) -> Result<Firmware> {
 }
 
 fn read_raw(file: &[u8]) -> Result<Firmware> {
-    let mut kernels = ALL
-        .iter()
-        .flat_map(|board| [boards::kernel(board), boards::kernel_with_drivers(board)])
-        .flatten();
+    let mut kernels = boards::for_raw_firmware(file);
     Ok(kernels.find_map(|kernel| Firmware::read_raw(file, kernel)).context(
-        "it is damaged, or another ibrik built it; only the ELF format runs with every version",
+        "it is damaged, or another ibrik or a board crate built it; only the ELF format always runs",
     )??)
 }

@@ -78,7 +78,7 @@ pub enum Command {
     Api(crate::commands::api::Options),
     /// List the boards, or the pins and devices of one
     Boards {
-        /// The board whose devices to list
+        /// The board whose devices to list, or the path of a board file or crate
         name: Option<String>,
         /// Print JSON, with each board's QEMU command
         #[arg(long)]
@@ -177,7 +177,7 @@ pub struct Options {
 /// What decides the image.
 #[derive(Debug, Args)]
 pub struct Program {
-    /// The board [default: the first of `ibrik boards`]
+    /// The board, or the path of a board file or crate [default: the first of `ibrik boards`]
     #[arg(long, value_name = "NAME")]
     pub board: Option<String>,
     /// Folders, jars and `folder/*`, joined by `:` (also -cp) [default: $CLASSPATH, or .]
@@ -320,7 +320,7 @@ impl Launch {
     }
 }
 
-fn size(text: &str) -> Result<u32, &'static str> {
+pub fn size(text: &str) -> Result<u32, &'static str> {
     let (number, unit) =
         text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
     let shift = match &*unit.to_ascii_lowercase() {

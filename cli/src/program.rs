@@ -60,13 +60,16 @@ impl<'a> Program<'a> {
             let board = chosen.unwrap_or(&ibrik_boards::ALL[0]);
             return Ok(Program { board, debuggable, options, form, has_counters: false });
         };
-        let (name, built_for) = (options.name.display(), firmware.header().identity.board);
+        let name = options.name.display();
         let board =
-            boards::find(built_for.as_str()).with_context(|| format!("{name} cannot be run"))?;
-        if let Some(Description { name: chosen, .. }) = chosen.filter(|&chosen| chosen != board) {
+            boards::of_firmware(firmware).with_context(|| format!("{name} cannot be run"))?;
+        if let Some(chosen) = chosen.filter(|chosen| !boards::are_alike(chosen, board)) {
+            let (built_for, argument) = (board.name, boards::argument(chosen));
+            let chosen =
+                if chosen.name == built_for { "what its file says now" } else { chosen.name };
             bail!(
                 "{name} was built for the board {built_for}, not for {chosen}\n  \
-                 help: leave out --board, or build the program again with --board {chosen}"
+                 help: leave out --board, or build the program again with --board {argument}"
             );
         }
         ensure!(
@@ -153,7 +156,8 @@ impl<'a> Program<'a> {
     }
 
     fn build(&self) -> Result<(Firmware, Explanation)> {
-        let console = devices::console(self.board, self.options.console.as_deref())?;
+        let console = self.options.console.as_deref().or(self.board.own.and_then(|it| it.console));
+        let console = devices::console(self.board, console)?;
         let jdk = Jdk::locate(self.options.jdk.as_deref())?;
         let path = self.options.tuning.profile.as_deref();
         let (recording, origin) =
@@ -163,16 +167,17 @@ impl<'a> Program<'a> {
             None if self.has_counters => Profiling::Count,
             None => Profiling::Off,
         };
+        let boards::Kernels { plain, with_drivers } = boards::Kernels::of(self.board)?;
+        let plain = plain.filter(|_| console == 0);
         let bar = ProgressBar::start();
         let classes = self.classes(&jdk)?;
-        let with_drivers = boards::kernel_with_drivers(self.board)?;
-        let kernel = boards::kernel(self.board)?;
         let built = ibrik_builder::build(&Request {
             jdk: &jdk,
             class_path: classes.class_path,
             main_class: &classes.main_class,
-            kernel: if console == 0 { kernel.info() } else { with_drivers.info() },
+            kernel: plain.as_ref().unwrap_or(&with_drivers).info(),
             kernel_with_drivers: with_drivers.info(),
+            natives: with_drivers.natives(),
             assertions: self.options.enable_assertions,
             dispatch: match self.options.dispatch {
                 // gdb cannot follow a step through the kernel's handler of cache misses.
@@ -184,7 +189,10 @@ impl<'a> Program<'a> {
             goal: self.options.tuning.goal(),
             profiling,
             strict: self.options.strict,
-            cache: cache_folder().filter(|_| !self.options.no_cache).as_deref(),
+            cache: cache_folder()
+                .map(|it| it.join("methods"))
+                .filter(|_| !self.options.no_cache)
+                .as_deref(),
             progress: &|progress| bar.show(progress),
         });
         drop(bar);
@@ -197,11 +205,11 @@ impl<'a> Program<'a> {
             ));
         }
         built.warnings.iter().for_each(|warning| output::say(format_args!("warning: {warning}")));
-        let has_drivers = built.uses_devices || console != 0;
-        let kernel = if has_drivers { with_drivers } else { kernel };
+        let plain = plain.filter(|_| !built.uses_devices);
+        let (has_drivers, kernel) = (plain.is_none(), plain.unwrap_or(with_drivers));
         let mut firmware = Firmware::join(kernel, built.image, built.symbols)?;
-        if has_drivers {
-            devices::describe_to(&mut firmware, self.board, console)?;
+        if has_drivers || self.board.own.is_some() {
+            devices::describe_to(&mut firmware, self.board, has_drivers.then_some(console))?;
         }
         Ok((firmware, built.explanation))
     }
@@ -272,8 +280,8 @@ pub fn set_launch(
         "{name} cannot run on {cores} cores: its limit is {max_cores}\n  \
          help: `ibrik boards` gives each board's"
     );
-    let LaunchOptions { devices, console, .. } = firmware.launch();
-    let launch = &LaunchOptions { devices, console, ..launch.clone() };
+    let LaunchOptions { devices, console, board: file, .. } = firmware.launch();
+    let launch = &LaunchOptions { devices, console, board: file, ..launch.clone() };
     Ok(firmware.set_launch(launch, board.default_stack_bytes)?)
 }
 
@@ -285,10 +293,10 @@ pub fn names_firmware(path: &Path) -> bool {
     }
 }
 
-fn cache_folder() -> Option<std::path::PathBuf> {
+pub fn cache_folder() -> Option<std::path::PathBuf> {
     let chosen = env::var_os("XDG_CACHE_HOME").filter(|it| Path::new(it).is_absolute());
     let home = || Some(env::home_dir()?.join(".cache"));
-    Some(chosen.map(Into::into).or_else(home)?.join("ibrik/methods"))
+    Some(chosen.map(Into::into).or_else(home)?.join("ibrik"))
 }
 
 /// Whether `path` is a file, or could be no class's name. As for `java`, a class wins.

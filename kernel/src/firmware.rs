@@ -1,7 +1,8 @@
 //! Joins the kernel to one board.
 
 /// Makes the binary that calls it the firmware of a [`Board`](crate::Board). The binary's name is
-/// the board's, unless that is given too.
+/// the board's, unless that is given too. After it may come the functions of a board crate's
+/// native methods.
 ///
 /// It defines the functions that `arch`'s assembly calls, and the
 /// [`KernelInfo`](ibrik_image::kernel::KernelInfo) that the builder reads. That is written in
@@ -13,6 +14,16 @@ macro_rules! firmware {
     };
 
     ($board:ty, $board_name:expr) => {
+        $crate::firmware!($board, $board_name, &[]);
+    };
+
+    ($board:ty, $board_name:expr, $natives:expr) => {
+        #[unsafe(no_mangle)]
+        fn ibrik_native(index: u32) -> Option<$crate::services::natives::Native> {
+            let all: &[$crate::services::natives::Native] = $natives;
+            all.get(index as usize).copied()
+        }
+
         $crate::firmware!(@entries $board:
             ibrik_boot = boot::boot() -> !;
             ibrik_start_core = cores::start_core() -> !;

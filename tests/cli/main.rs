@@ -13,6 +13,7 @@ mod keeping;
 mod lifetime;
 mod looking;
 mod optimizer;
+mod own_boards;
 mod profiles;
 mod projects;
 mod rebuilding;

@@ -54,6 +54,7 @@ pub fn installation(options: &Options) -> Result<Tally> {
     let is_hidden = fs::rename(&target, &hidden).is_ok();
     let tried =
         ways.iter().try_for_each(|(way, folder)| try_out(way, folder, &outside.0, &mut tally));
+    let tried = tried.and_then(|()| crate::own_boards::try_out(&ways[0].1, &mut tally));
     if is_hidden {
         fs::rename(&hidden, &target)?;
     }

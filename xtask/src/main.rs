@@ -16,6 +16,7 @@ mod hierarchies;
 #[path = "../../builder/src/jdk/locate.rs"]
 mod locate;
 mod on_target;
+mod own_boards;
 mod power_cuts;
 mod programs;
 mod scale;

@@ -2,7 +2,7 @@
 
 use super::LOONGSON3;
 use crate::drivers::{goldfish_rtc::GoldfishRtc, liointc::Liointc, ns16550::Ns16550};
-use crate::registers::Registers;
+use crate::{facts, registers::Registers};
 use core::marker::PhantomData;
 use ibrik_arch::mips64::{CountTimer, Mips64};
 use ibrik_arch::{Clock, Region};
@@ -17,7 +17,10 @@ const RTC: GoldfishRtc = GoldfishRtc(registers(0x1008_1000, 0x20));
 const POWER: Registers<u8> = registers(0x1008_0010, 1);
 
 /// The processor's UART runs on the PCI clock.
-pub(super) const UART_CLOCK_HZ: u32 = 33_000_000;
+pub(super) fn uart_clock_hz() -> u32 {
+    facts::uart_hz_or(33_000_000)
+}
+
 const UART_INTERRUPT: usize = 0;
 const RTC_INTERRUPT: usize = 1;
 const SHUT_DOWN: u8 = 0xff;
@@ -28,8 +31,8 @@ const SHUT_DOWN: u8 = 0xff;
 const HEARTBEAT_NS: u32 = 4_000_000_000;
 
 /// Count runs at half the processor's clock, here of 1 GHz.
-fn timer() -> CountTimer<2> {
-    CountTimer
+fn timer() -> CountTimer {
+    CountTimer { tick: facts::tick_or(2) }
 }
 
 const fn registers<T: Copy>(physical: usize, bytes: usize) -> Registers<T> {
@@ -39,7 +42,7 @@ const fn registers<T: Copy>(physical: usize, bytes: usize) -> Registers<T> {
 
 /// It needs nothing else of the board.
 pub fn start_console() {
-    UART.start(UART_CLOCK_HZ);
+    UART.start(uart_clock_hz());
 }
 
 pub struct Loongson3<D = NoDrivers>(PhantomData<D>);

@@ -6,7 +6,7 @@ pub mod hardware;
 #[cfg(feature = "loongson3")]
 pub mod peripherals;
 
-use crate::Description;
+use crate::{Description, Latitude};
 use ibrik_image::Isa;
 
 pub const LOONGSON3: Description = Description {
@@ -30,4 +30,17 @@ pub const LOONGSON3: Description = Description {
     u_boot: None,
     card: None,
     storage: None,
+    latitude: Latitude {
+        ram_start: 0x8000_0000,
+        most_ram_bytes: 256 << 20,
+        qemu_takes_ram: false,
+        timer_hz: Some(500_000_000),
+        takes_uart_hz: true,
+        pins: 0,
+        routes: &[],
+        registers: &[(0x1000_0000, 0x7fff_ffff)],
+        interrupts: (0, 31),
+        slot_unit_bytes: 0,
+    },
+    own: None,
 };

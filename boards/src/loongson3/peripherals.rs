@@ -34,7 +34,7 @@ impl Drivers for Peripherals {
         let line = entry.interrupt();
         Ok(match (entry.kind(), entry.unit) {
             (Kind::Uart, 0) => {
-                let uart = Ns16550::new(hardware::UART.0, 1, hardware::UART_CLOCK_HZ);
+                let uart = Ns16550::new(hardware::UART.0, 1, hardware::uart_clock_hz());
                 Opened::new(SerialChannel::new(uart, line.is_some())).on(line)
             }
             (Kind::Registers, _) if entry.lies_in(DEVICE_ADDRESSES) => {

@@ -2,7 +2,7 @@
 
 use super::{FLASH_BYTES, MALTA};
 use crate::drivers::{cfi::Cfi, i8259::I8259, ns16550::Ns16550};
-use crate::registers::Registers;
+use crate::{facts, registers::Registers};
 use core::marker::PhantomData;
 use embedded_hal::delay::DelayNs;
 use ibrik_arch::mips64::{self, CountTimer, Mips64};
@@ -22,15 +22,18 @@ const SOFTWARE_RESET: Registers<u32> = registers(0x1f00_0500, 4);
 const FLASH: Registers<u32> = registers(0x1e00_0000, FLASH_BYTES as usize);
 
 /// The board has two chips with blocks of 64 KiB side by side, and QEMU has one.
-pub type Volume<D = CountTimer<6>> = Cfi<D, { 128 << 10 }>;
+pub type Volume<D = CountTimer> = Cfi<D, { 128 << 10 }>;
 
-pub(super) const UART_CLOCK_HZ: u32 = 1_843_200;
+pub(super) fn uart_clock_hz() -> u32 {
+    facts::uart_hz_or(1_843_200)
+}
+
 const UART_INTERRUPT: u8 = 4;
 const GO_RESET: u32 = 0x42;
 
-/// Count runs at the rate that QEMU gives it.
-fn timer() -> CountTimer<6> {
-    CountTimer
+/// Count runs at the rate that QEMU gives it, unless a board file knows better.
+fn timer() -> CountTimer {
+    CountTimer { tick: facts::tick_or(6) }
 }
 
 const fn registers<T: Copy>(physical: usize, bytes: usize) -> Registers<T> {
@@ -40,7 +43,7 @@ const fn registers<T: Copy>(physical: usize, bytes: usize) -> Registers<T> {
 
 /// It needs nothing else of the board.
 pub fn start_console() {
-    UART.start(UART_CLOCK_HZ);
+    UART.start(uart_clock_hz());
 }
 
 /// For the loader. It gives the driver's state too.
@@ -74,7 +77,7 @@ impl<D: Drivers> Board for Malta<D> {
         let bytes = u32::try_from(mips64::boot_argument()).ok()?;
         let is_likely =
             bytes.is_multiple_of(1 << 20) && (3 << 20..=MALTA.ram_bytes).contains(&bytes);
-        is_likely.then(|| RAM_START + bytes)
+        is_likely.then(|| facts::limit_ram(RAM_START + bytes))
     }
 
     /// RAM is in kseg0, where nothing can be protected.

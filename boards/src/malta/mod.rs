@@ -6,7 +6,7 @@ pub mod hardware;
 #[cfg(feature = "malta")]
 pub mod peripherals;
 
-use crate::{Description, Medium, Storage, UBoot};
+use crate::{Description, Latitude, Medium, Storage, UBoot};
 use ibrik_image::Isa;
 use ibrik_loader::Layout;
 
@@ -38,4 +38,17 @@ pub const MALTA: Description = Description {
         layout_offset: 0x11_fe00,
         layout: Layout::new(0x12_0000, 1280 << 10, 0x3e_0000),
     }),
+    latitude: Latitude {
+        ram_start: 0x8000_0000,
+        most_ram_bytes: 256 << 20,
+        qemu_takes_ram: true,
+        timer_hz: Some(166_666_667),
+        takes_uart_hz: true,
+        pins: 8,
+        routes: &[],
+        registers: &[(0x1000_0000, 0x1fff_ffff)],
+        interrupts: (0, 7),
+        slot_unit_bytes: 128 << 10,
+    },
+    own: None,
 };

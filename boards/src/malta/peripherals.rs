@@ -38,8 +38,8 @@ fn block(address: u32, bytes: u32) -> Registers<u8> {
 /// The first two are in the Super I/O chip, and the third is on the board's own bus.
 fn uart(unit: u8) -> Ns16550<Registers<u8>> {
     match unit {
-        0 => Ns16550::new(hardware::UART.0, 1, hardware::UART_CLOCK_HZ),
-        1 => Ns16550::new(block(PORTS + 0x2f8, 8), 1, hardware::UART_CLOCK_HZ),
+        0 => Ns16550::new(hardware::UART.0, 1, hardware::uart_clock_hz()),
+        1 => Ns16550::new(block(PORTS + 0x2f8, 8), 1, hardware::uart_clock_hz()),
         _ => Ns16550::new(block(0x1f00_0900, 0x40), 8, 3_686_400),
     }
 }

@@ -11,7 +11,7 @@ use crate::drivers::bcm_interrupts::{BcmInterrupts, Sources};
 use crate::drivers::bcm_mailbox::{self, BcmMailbox};
 use crate::drivers::sdhci::{Card, Partition};
 use crate::drivers::{bcm_power::BcmPower, pl011::Pl011};
-use crate::registers::Registers;
+use crate::{facts, registers::Registers};
 use core::marker::PhantomData;
 use core::ops::Range;
 use embedded_hal::delay::DelayNs;
@@ -122,7 +122,7 @@ impl<D: Drivers> Board for Raspi3b<D> {
         let tree = unsafe { DeviceTree::at(aarch64::boot_argument() as usize) };
         let end =
             tree.and_then(|tree| tree.ram_end(0)).or_else(|| MAILBOX.ram_end().map(u64::from))?;
-        Some(Address(end.min(PERIPHERALS.start.0.into()) as u32))
+        Some(facts::limit_ram(Address(end.min(PERIPHERALS.start.0.into()) as u32)))
     }
 
     unsafe fn start(ram: &[Region]) -> u32 {

@@ -6,7 +6,8 @@ pub mod hardware;
 #[cfg(feature = "raspi3b")]
 pub mod peripherals;
 
-use crate::{Card, Description, Medium, Storage, UBoot};
+use crate::{Card, Description, Latitude, Medium, Storage, UBoot};
+use ibrik_devices::Kind;
 use ibrik_image::Isa;
 use ibrik_loader::Layout;
 
@@ -37,4 +38,23 @@ pub const RASPI3B: Description = Description {
         layout_offset: 0,
         layout: Layout::new(4 << 20, 28 << 20, 64 << 20),
     }),
+    latitude: Latitude {
+        ram_start: 0,
+        most_ram_bytes: 1008 << 20,
+        qemu_takes_ram: false,
+        timer_hz: None,
+        takes_uart_hz: false,
+        pins: 54,
+        routes: &[
+            (Kind::Uart, 1, &[&[14, 32, 40], &[15, 33, 41]]),
+            (Kind::I2c, 1, &[&[2, 44], &[3, 45]]),
+            (Kind::Spi, 0, &[&[11, 39], &[10, 38], &[9, 37]]),
+            (Kind::Pwm, 0, &[&[12, 18, 40]]),
+            (Kind::Pwm, 1, &[&[13, 19, 41, 45]]),
+        ],
+        registers: &[(0x3f00_0000, 0x3fff_ffff)],
+        interrupts: (0, 63),
+        slot_unit_bytes: 4 << 20,
+    },
+    own: None,
 };

@@ -3,7 +3,7 @@
 use super::{FLASH_BYTES, VIRT, peripherals};
 use crate::device_tree::DeviceTree;
 use crate::drivers::{cfi::Cfi, gic::Gic, pl011::Pl011};
-use crate::registers::Registers;
+use crate::{facts, registers::Registers};
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use embedded_hal::delay::DelayNs;
@@ -36,7 +36,9 @@ const ALL_DEVICES: [Span; 5] = [
     peripherals::MAPPED[1],
 ];
 
-pub(super) const UART_CLOCK_HZ: u32 = 24_000_000;
+pub(super) fn uart_clock_hz() -> u32 {
+    facts::uart_hz_or(24_000_000)
+}
 
 const CORE_INTERRUPT: u32 = 0;
 const TIMER_INTERRUPT: u32 = 27;
@@ -57,7 +59,7 @@ const fn registers(device: Span) -> Registers<u32> {
 
 /// It needs nothing else of the board, and works with the MMU on or off.
 pub fn start_console() {
-    UART.start(UART_CLOCK_HZ);
+    UART.start(uart_clock_hz());
 }
 
 /// For the loader, which has the MMU off. It gives the driver's state too.
@@ -103,7 +105,7 @@ impl<D: Drivers> Board for Virt<D> {
     unsafe fn ram_end() -> Option<Address> {
         // SAFETY: `start` has not been called.
         let end = unsafe { device_tree() }?.ram_end(RAM.start.0.into())?;
-        Some(Address(end.min(RAM.end().0.into()) as u32))
+        Some(facts::limit_ram(Address(end.min(RAM.end().0.into()) as u32)))
     }
 
     unsafe fn start(ram: &[Region]) -> u32 {

@@ -6,7 +6,7 @@ pub mod hardware;
 #[cfg(feature = "virt")]
 pub mod peripherals;
 
-use crate::{Description, Medium, Storage, UBoot};
+use crate::{Description, Latitude, Medium, Storage, UBoot};
 use ibrik_image::Isa;
 use ibrik_loader::Layout;
 
@@ -38,4 +38,17 @@ pub const VIRT: Description = Description {
         layout_offset: 0x1f_fe00,
         layout: Layout::new(2 << 20, 28 << 20, FLASH_BYTES),
     }),
+    latitude: Latitude {
+        ram_start: 0x4000_0000,
+        most_ram_bytes: 1 << 30,
+        qemu_takes_ram: true,
+        timer_hz: None,
+        takes_uart_hz: true,
+        pins: 8,
+        routes: &[],
+        registers: &[(0x0900_0000, 0x101f_ffff), (0x3ee0_0000, 0x3f1f_ffff)],
+        interrupts: (32, 287),
+        slot_unit_bytes: 256 << 10,
+    },
+    own: None,
 };

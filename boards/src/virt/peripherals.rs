@@ -69,7 +69,7 @@ impl Drivers for Peripherals {
                 Opened::new(PinChannel::new(pin)).on(Some(GPIO_INTERRUPT))
             }
             (Kind::Uart, 0) => {
-                let uart = Pl011::new(hardware::UART.0, hardware::UART_CLOCK_HZ);
+                let uart = Pl011::new(hardware::UART.0, hardware::uart_clock_hz());
                 Opened::new(SerialChannel::new(uart, line.is_some())).on(line)
             }
             (Kind::Uart | Kind::Watchdog, _) => {

@@ -19,6 +19,8 @@ pub struct LaunchOptions {
     /// The table of devices, and the console's place in it, as [`Launch`] has them.
     pub devices: Vec<u8>,
     pub console: u32,
+    /// The board file, if there is one. It ends the section, and only the host reads it.
+    pub board: String,
 }
 
 impl LaunchOptions {
@@ -44,6 +46,7 @@ impl LaunchOptions {
             devices,
             console,
         };
+        bytes.extend(self.board.bytes());
         bytes[..size_of::<Launch>()].copy_from_slice(bytemuck::bytes_of(&launch));
         (launch, bytes)
     }
@@ -63,6 +66,9 @@ impl LaunchOptions {
                     .collect(),
             )
         };
+        let rest = launch.properties.start.0.checked_sub(start.0).and_then(|offset| {
+            section.get(offset as usize..)?.get(launch.properties.bytes as usize..)
+        });
         Some(LaunchOptions {
             flags: launch.flags,
             heap_bytes: launch.heap_bytes,
@@ -72,6 +78,7 @@ impl LaunchOptions {
             properties: texts(launch.properties)?,
             devices: bytes(launch.devices)?.into(),
             console: launch.console,
+            board: str::from_utf8(rest.unwrap_or_default()).ok()?.into(),
         })
     }
 }

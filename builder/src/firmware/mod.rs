@@ -69,6 +69,12 @@ impl Kernel {
         self.isa
     }
 
+    /// The native methods that a board crate implements, a line for each.
+    pub fn natives(&self) -> &str {
+        let list = self.executable.bytes_of("IBRIK_NATIVES");
+        list.and_then(|list| str::from_utf8(list).ok()).unwrap_or_default()
+    }
+
     /// How many bytes a loader copies.
     pub fn loaded_bytes(&self) -> usize {
         self.executable.segments.iter().map(|segment| segment.bytes.len()).sum()
@@ -154,6 +160,7 @@ impl Firmware {
     /// The options that were last set; the defaults if none were.
     pub fn launch(&self) -> LaunchOptions {
         let section = &self.image[self.launch_offset()..];
+        let section = section.get(..self.header.identity.launch.bytes as usize).unwrap_or(section);
         LaunchOptions::decode(section, self.header.identity.launch.start).unwrap_or_default()
     }
 

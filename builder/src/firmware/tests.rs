@@ -50,6 +50,7 @@ fn options() -> LaunchOptions {
     LaunchOptions {
         devices: vec![1, 2, 3, 4],
         console: 1,
+        board: "name=\"é\"".into(),
         cores: 0,
         flags: LaunchFlags::TRACE_GC,
         heap_bytes: 1 << 20,

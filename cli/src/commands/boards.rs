@@ -29,6 +29,7 @@ fn describe(board: &Description) -> Value {
     let qemu: Vec<_> = [board.qemu_program].into_iter().chain(emulator::arguments(board)).collect();
     json!({
         "name": board.name,
+        "extends": board.own.map(|own| own.base.name),
         "description": board.summary,
         "isa": isa_name(board),
         "ram_bytes": board.ram_bytes,

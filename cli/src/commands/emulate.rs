@@ -120,9 +120,10 @@ fn open_or_make(
     let board = ALL.iter().find(|board| image::is_for(board, &mut image));
     let board =
         board.with_context(|| format!("{name} is no flash or card with a loader\n  {help}"))?;
-    let wanted = chosen.unwrap_or(board).name;
+    let chosen = chosen.unwrap_or(board);
+    let wanted = chosen.base().name;
     ensure!(wanted == board.name, "{name} is for {}, not for {wanted}\n  {help}", board.name);
-    Ok((board, image))
+    Ok((chosen, image))
 }
 
 /// Gives QEMU the image, and a stand-in for any boot code of the board's that it lacks.

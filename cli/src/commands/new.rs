@@ -32,6 +32,12 @@ pub struct New {
 
 pub fn perform(New { board, folder }: &New) -> Result<()> {
     let board = board.as_deref().map_or(Ok(&ibrik_boards::ALL[0]), boards::find)?;
+    // The project may be anywhere, and `ibrik.toml` counts paths from there.
+    let board = match board.own {
+        Some(own) => Path::new(own.path).canonicalize()?.to_string_lossy().into_owned(),
+        None => board.name.into(),
+    };
+    let board = board.replace('\\', r"\\").replace('"', "\\\"");
     let exists = |name: &str| folder.join(name).symlink_metadata().is_ok();
     let files = FILES.iter().filter(|(name, _)| !(*name == IGNORE_FILE && exists(name)));
     if let Some(name) =
@@ -46,7 +52,7 @@ pub fn perform(New { board, folder }: &New) -> Result<()> {
     let Installed { jupiter, vintage } = Installed::find();
     let has_only_junit_4 = jupiter.is_empty() && !vintage.is_empty();
     let files = files.map(|(name, text)| {
-        let mut text = text.replace("@BOARD@", board.name);
+        let mut text = text.replace("@BOARD@", &board);
         if has_only_junit_4 {
             text = text.replace("jupiter.api.Assertions", "Assert").replace("jupiter.api.", "");
         }

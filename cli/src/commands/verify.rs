@@ -87,7 +87,7 @@ impl Verify {
 fn chosen_boards(names: Option<&str>) -> Result<Vec<&'static str>> {
     let find = |name: &str| match name.trim() {
         DESKTOP => Ok(DESKTOP),
-        name => boards::find(name).map(|board| board.name),
+        name => boards::find(name).map(boards::argument),
     };
     match names {
         None => Ok(vec![ibrik_boards::ALL[0].name]),

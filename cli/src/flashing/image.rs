@@ -1,9 +1,9 @@
 //! The whole of a board's flash or card, as it is the first time: the loader, a layout and slots.
 
 use super::Upload;
-use crate::formats::BootFiles;
+use crate::{boards, formats::BootFiles};
 use anyhow::{Context, Result};
-use ibrik_boards::{ALL, Description, Medium, Storage};
+use ibrik_boards::{ALL, Description, Facts, Medium, Storage};
 use ibrik_builder::firmware::card;
 use ibrik_loader::slots::{self, Slots};
 use ibrik_loader::{MemoryVolume, SECTOR_BYTES, partition};
@@ -20,14 +20,14 @@ pub fn build(
     firmware: Option<&Upload>,
 ) -> Result<Vec<u8>> {
     let Storage { medium, layout_offset, layout } = super::storage(board)?;
-    let index = ALL.iter().position(|it| it == board).expect("every board is listed");
-    let loader = LOADERS[index].with_context(|| {
+    let loader = LOADERS[boards::index(board)].with_context(|| {
         format!(
             "this ibrik was built without the loader for {}\n  \
              help: build it again with IBRIK_BOARDS unset",
-            board.name
+            board.base().name
         )
     })?;
+    let loader = &*boards::with_facts(loader, board.own.map_or(&Facts::UNCHANGED, |it| &it.facts));
 
     let mut volume = match medium {
         Medium::Flash { bytes, .. } => vec![ERASED; bytes as usize],

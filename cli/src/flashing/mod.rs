@@ -48,6 +48,14 @@ impl Upload {
 }
 
 pub fn storage(board: &Description) -> Result<Storage> {
+    let least = crate::boards::LOADER_RAM_BYTES;
+    anyhow::ensure!(
+        board.ram_bytes >= least,
+        "the board {} has too little RAM for the loader, which needs {}\n  \
+         help: give `ibrik build`'s file to its boot monitor",
+        board.name,
+        Size(least.into())
+    );
     board.storage.ok_or_else(|| {
         let others = ALL.iter().filter(|it| it.storage.is_some()).map(|it| it.name);
         anyhow!(

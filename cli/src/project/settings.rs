@@ -135,7 +135,14 @@ impl File<'_> {
             values = vec![values.join(",")];
         }
         let is_path = option.get_value_parser().type_id() == TypeId::of::<PathBuf>();
-        let word = |text: String| {
+        let word = |mut text: String| {
+            if key == "board" {
+                let place = |name: &str| match crate::boards::is_path(self.root, name) {
+                    true => self.root.join(name).to_string_lossy().into_owned(),
+                    false => name.into(),
+                };
+                text = Vec::from_iter(text.split(',').map(|it| place(it.trim()))).join(",");
+            }
             if key == "board" && text != "all" && !text.contains(crate::harness::DESKTOP) {
                 let unknown = text.split(',').find_map(|it| crate::boards::find(it.trim()).err());
                 unknown.map_or(Ok(()), |cause| {

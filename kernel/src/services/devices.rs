@@ -23,6 +23,8 @@ const OPEN: u32 = 65;
 const CLOSE: u32 = 66;
 /// The caller has stopped waiting.
 const FORGET: u32 = 67;
+/// Calls the board crate's function whose number is the handle, with the data as its frame.
+const NATIVE: u32 = 96;
 
 /// Plus the nanoseconds after which to call again, if no interrupt will tell.
 const NOT_YET: u64 = 1 << 63;
@@ -94,6 +96,10 @@ fn serve<B: Board>(handle: Handle, request: u32, argument: u64, data: Data) -> O
             kernel.leave();
             Ok(0)
         }
+        NATIVE => {
+            let native = super::natives::ibrik_native(handle).ok_or(Error::Unsupported)?;
+            slowly::<B>(data, true, |frame| Ok(native(frame)))
+        }
         FORGET => {
             let caller = caller();
             with_hub::<B, _>(|hub| hub.forget(handle, caller));
@@ -123,7 +129,7 @@ fn tell_name(name: &[u8], room: &mut [u8]) {
     room.iter_mut().zip(name).for_each(|(place, &byte)| *place = byte);
 }
 
-fn open<B: Board>(entry: &Entry, holder: &mut [u8]) -> Result<Handle, Error> {
+pub(super) fn open<B: Board>(entry: &Entry, holder: &mut [u8]) -> Result<Handle, Error> {
     if drivers::console_entry::<B>().is_some_and(|console| console.excludes(entry)) {
         holder.fill(0);
         return Err(Error::InUse);

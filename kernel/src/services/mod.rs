@@ -9,6 +9,7 @@ mod devices;
 mod keeping;
 mod memory;
 mod monitors;
+pub mod natives;
 mod threads;
 mod traces;
 mod trial;

@@ -16,16 +16,19 @@ const LONGEST_ALARM_TICKS: u64 = 1 << 30;
 static TICKS: AtomicU64 = AtomicU64::new(0);
 
 /// The rate of Count is the board's.
-pub struct CountTimer<const NANOSECONDS_PER_TICK: u64>;
+pub struct CountTimer {
+    /// Its period, in nanoseconds with 32 bits of fraction.
+    pub tick: u64,
+}
 
-impl<const NANOSECONDS_PER_TICK: u64> CountTimer<NANOSECONDS_PER_TICK> {
+impl CountTimer {
     /// Withdraws the interrupt, and sets the next. The board calls it once at boot, and for each.
     pub fn keep_time(&mut self) {
         self.interrupt_within(u32::MAX);
     }
 
     fn interrupt_within(&mut self, ns: u32) {
-        let mut ticks = u64::from(ns).div_ceil(NANOSECONDS_PER_TICK).clamp(1, LONGEST_ALARM_TICKS);
+        let mut ticks = (u64::from(ns) << 32).div_ceil(self.tick).clamp(1, LONGEST_ALARM_TICKS);
         loop {
             let deadline = self.ticks() + ticks;
             // SAFETY: only this type uses Compare.
@@ -53,9 +56,9 @@ impl<const NANOSECONDS_PER_TICK: u64> CountTimer<NANOSECONDS_PER_TICK> {
     }
 }
 
-impl<const NANOSECONDS_PER_TICK: u64> Clock for CountTimer<NANOSECONDS_PER_TICK> {
+impl Clock for CountTimer {
     fn now(&mut self) -> u64 {
-        self.ticks() * NANOSECONDS_PER_TICK
+        ((u128::from(self.ticks()) * u128::from(self.tick)) >> 32) as u64
     }
 
     fn set_alarm(&mut self, deadline: u64) {
@@ -64,7 +67,7 @@ impl<const NANOSECONDS_PER_TICK: u64> Clock for CountTimer<NANOSECONDS_PER_TICK>
     }
 }
 
-impl<const NANOSECONDS_PER_TICK: u64> DelayNs for CountTimer<NANOSECONDS_PER_TICK> {
+impl DelayNs for CountTimer {
     fn delay_ns(&mut self, ns: u32) {
         let deadline = self.now() + u64::from(ns);
         while self.now() <= deadline {
