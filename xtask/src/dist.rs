@@ -1,5 +1,6 @@
 //! `./dev dist` packs a release, and `./dev installation` tries both ways of installing one.
 
+use crate::licences;
 use crate::suite::Tally;
 use crate::tools::{self, cargo};
 use anyhow::{Context, Result};
@@ -80,6 +81,7 @@ fn pack(ibrik: &Path, checkout: &Path, folder: &Path) -> Result<PathBuf> {
     fs::copy(ibrik, contents.join("ibrik"))
         .with_context(|| format!("cannot copy {}", ibrik.display()))?;
     tools::run(Command::new("cp").arg("-R").args(DOCUMENTS).arg(&contents).current_dir(checkout))?;
+    fs::write(contents.join("LICENSES-OF-CRATES"), licences::of_dependencies(checkout)?)?;
     for (shell, file) in COMPLETIONS {
         let script = fs::File::create(contents.join("completions").join(file))?;
         tools::run(Command::new(ibrik).args(["completions", shell]).stdout(script))?;

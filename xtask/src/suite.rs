@@ -12,10 +12,11 @@ use std::process::{Command, Stdio};
 const PLAIN: &[&str] = &[];
 const TABLES: &[&str] = &["--dispatch", "tables"];
 const STRESS: &[&str] = &["--gc-stress"];
+const DEBUGGABLE: &[&str] = &["--debuggable"];
 
 /// Each group of conformance cases, and the options that it is run with.
 const GROUPS: &[(&str, &[&[&str]])] = &[
-    ("core", &[PLAIN, TABLES, STRESS]),
+    ("core", &[PLAIN, TABLES, STRESS, DEBUGGABLE]),
     ("linking", &[PLAIN, TABLES]),
     ("library", &[PLAIN]),
     ("threads", &[PLAIN, STRESS]),
