@@ -2,15 +2,15 @@
 
 use crate::cleanup::Child;
 use crate::devices::{self, Attachment};
+use crate::search_path;
 use anyhow::{Context, Result, anyhow};
 use ibrik_boards::{Description, Facts};
 use ibrik_builder::firmware::LaunchOptions;
 use std::ffi::OsString;
-use std::os::unix::fs::PermissionsExt;
+use std::io;
 use std::path::PathBuf;
 use std::process::{ChildStdin, ChildStdout, Command};
 use std::thread::{self, JoinHandle};
-use std::{env, io};
 
 /// What every QEMU is given: no devices but the board's own.
 const BARE: &[&str] = &["-nodefaults", "-nic", "none", "-display", "none"];
@@ -30,14 +30,8 @@ pub fn arguments(board: &Description) -> impl Iterator<Item = &'static str> {
 
 impl Qemu {
     pub fn find(board: &'static Description) -> Result<Qemu> {
-        let is_program = |path: &PathBuf| {
-            path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
-        };
-        let path = env::var_os("PATH").unwrap_or_default();
-        let program =
-            env::split_paths(&path).map(|it| it.join(board.qemu_program)).find(is_program);
         let Description { name, qemu_program, .. } = board;
-        let program = program.ok_or_else(|| {
+        let program = search_path::find(qemu_program).ok_or_else(|| {
             anyhow!(
                 "the board {name} needs QEMU's {qemu_program}, which is not on PATH\n  \
                  help: install it: `apt install {qemu_program}`, or `brew install qemu`"

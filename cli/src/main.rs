@@ -25,6 +25,7 @@ mod progress;
 mod project;
 mod report;
 mod sampler;
+mod search_path;
 mod source;
 mod statistics;
 mod testing;

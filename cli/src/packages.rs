@@ -1,11 +1,10 @@
 //! Installs what ibrik needs with the system's package manager, after asking.
 
-use crate::output;
+use crate::{output, search_path};
 use anyhow::{Context, Result, bail, ensure};
+use std::fmt;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
-use std::{env, fmt};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {
@@ -129,12 +128,7 @@ fn agrees() -> Result<bool> {
 }
 
 fn is_on_path(program: &str) -> bool {
-    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| {
-        folder
-            .join(program)
-            .metadata()
-            .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
-    })
+    search_path::find(program).is_some()
 }
 
 #[cfg(test)]
