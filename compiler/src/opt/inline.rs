@@ -238,18 +238,25 @@ impl<'a> Inliner<'a> {
         call: Value,
         callee: MethodId,
     ) -> Option<u32> {
-        let heat =
-            block.frequency * f.context.as_ref().filter(|_| self.heat == Heat::Profiled)?.heat;
+        let context = f.context.as_ref().filter(|_| self.heat == Heat::Profiled)?;
+        let heat = block.frequency * context.heat;
         let profile = self.view.profile(&chain(f, f[call].position)?, callee).unwrap_or_default();
         let is_long = profile.work / LONG_RUNNING > profile.calls;
         // Compiled on its own, it would have to serve callers that it does other things for.
         let is_shared = profile.work < profile.work_everywhere / 10 * 9;
+        // What sets up a new object for a hot loop runs seldom, but tells the loop its fields.
+        let is_hot = |&block: &Block| f[block].frequency * context.heat >= 16.0;
+        let sets_up_a_loop = || {
+            f[call].args.first().is_some_and(|&receiver| f[receiver].op.is_allocation())
+                && f.layout.iter().any(is_hot)
+        };
         Some(match heat {
             _ if is_long && is_shared && profile.work / 500 > profile.hot_count => SPECIALIZED,
             _ if block.frequency < 0.01 => TRIVIAL,
             1.0.. if is_long || block.frequency < 0.1 => 40,
             16.0.. => 160,
             1.0.. => 70,
+            _ if sets_up_a_loop() => 45,
             0.1.. => 20,
             _ => TRIVIAL,
         })
