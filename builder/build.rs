@@ -6,8 +6,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
-use std::{env, error::Error, fs, io};
+use std::{env, error::Error, fs};
 
+#[path = "src/overlay/files.rs"]
+mod files;
 #[path = "src/jdk/locate.rs"]
 #[expect(dead_code, reason = "only the compiler is needed here")]
 mod locate;
@@ -36,10 +38,10 @@ fn pack_library() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
 
     let (overlay, own) = (out.join("overlay"), library.join("src"));
-    let sources = files(&own, "java")?;
+    let sources = files::below(&own, "java")?;
     compile(library, &sources, &["@javac.args"], &overlay)?;
     let mut pack = Vec::new();
-    for file in files(&overlay, "class")? {
+    for file in files::below(&overlay, "class")? {
         append(&mut pack, &fs::read(file)?)?;
     }
     fs::write(out.join("overlay.pack"), pack)?;
@@ -47,10 +49,12 @@ fn pack_library() -> Result<(), Box<dyn Error>> {
     let (api, desktop) = (out.join("api"), library.join("desktop"));
     let is_api = |source: &PathBuf| API.iter().any(|part| source.starts_with(own.join(part)));
     let sources = Vec::from_iter(sources.into_iter().filter(is_api));
-    let stand_ins = files(&desktop, "java")?;
+    let stand_ins = files::below(&desktop, "java")?;
     compile(library, &[&sources[..], &stand_ins].concat(), API_OPTIONS, &api)?;
     let mut pack = Vec::new();
-    for (root, files) in [(&api, files(&api, "class")?), (&own, sources), (&desktop, stand_ins)] {
+    for (root, files) in
+        [(&api, files::below(&api, "class")?), (&own, sources), (&desktop, stand_ins)]
+    {
         for file in files {
             append(&mut pack, file.strip_prefix(root)?.as_os_str().as_encoded_bytes())?;
             append(&mut pack, &fs::read(file)?)?;
@@ -91,19 +95,4 @@ fn compile(
         return Err(format!("javac failed\n{}", String::from_utf8_lossy(&output.stderr)).into());
     }
     Ok(())
-}
-
-/// The files below `folder` that have the extension, sorted.
-fn files(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            found.extend(files(&path, extension)?);
-        } else if path.extension().is_some_and(|own| own == extension) {
-            found.push(path);
-        }
-    }
-    found.sort();
-    Ok(found)
 }

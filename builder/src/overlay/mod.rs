@@ -7,6 +7,7 @@
 //! A rule that matches nothing is an error, so a JDK update cannot silently switch one off.
 
 mod fence;
+mod files;
 mod merge;
 mod messages;
 mod patch;
@@ -15,7 +16,8 @@ mod rename;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::iter;
+use std::path::Path;
+use std::{env, fs, io, iter};
 
 use ibrik_classfile::{ClassFile, Name, ParseError, descriptor};
 
@@ -51,7 +53,13 @@ pub struct Overlay {
 
 impl Overlay {
     /// The overlay that was compiled from `library/` when this crate was built.
+    ///
+    /// A debug build takes it from the folder in `IBRIK_OVERLAY` if that is set, so that a change
+    /// to a patch can be tried without compiling any Rust.
     pub fn embedded() -> Result<Overlay> {
+        if let Some(folder) = env::var_os("IBRIK_OVERLAY").filter(|_| cfg!(debug_assertions)) {
+            return Overlay::in_folder(Path::new(&folder));
+        }
         let mut pack = PACK;
         let files = iter::from_fn(|| {
             let (length, rest) = pack.split_first_chunk()?;
@@ -61,6 +69,19 @@ impl Overlay {
         });
         let classes: std::result::Result<_, _> = files.map(ClassFile::parse).collect();
         Overlay::new(classes?, FENCE)
+    }
+
+    /// The class files below `folder`, with the `fence.txt` in it.
+    fn in_folder(folder: &Path) -> Result<Overlay> {
+        let unreadable = |cause: io::Error| OverlayError::Invalid {
+            subject: folder.display().to_string(),
+            cause: format!("cannot be read: {cause}"),
+        };
+        let mut classes = Vec::new();
+        for file in files::below(folder, "class").map_err(unreadable)? {
+            classes.push(ClassFile::parse(&fs::read(file).map_err(unreadable)?)?);
+        }
+        Overlay::new(classes, &fs::read_to_string(folder.join("fence.txt")).map_err(unreadable)?)
     }
 
     fn new(mut classes: Vec<ClassFile>, fence: &str) -> Result<Overlay> {
