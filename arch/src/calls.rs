@@ -2,7 +2,7 @@
 //!
 //! These are pure functions that build on any host. [`crate::Cpu`] stores and flushes their words.
 
-use crate::{aarch64, mips64};
+use crate::{aarch64, mips64, thumb2};
 use ibrik_image::{Address, Isa};
 
 /// Where a monomorphic stub lies, what it tests for, and where it goes.
@@ -42,6 +42,7 @@ impl Monomorphic {
         match isa {
             Isa::Aarch64 => aarch64::calls::monomorphic(self),
             Isa::Mips64 => mips64::calls::monomorphic(self),
+            Isa::Thumb2Single | Isa::Thumb2Double => thumb2::calls::monomorphic(self),
         }
     }
 }
@@ -51,6 +52,7 @@ pub fn site(isa: Isa, return_address: Address) -> Address {
     match isa {
         Isa::Aarch64 => return_address - 4,
         Isa::Mips64 => return_address - 8, // past the delay slot
+        Isa::Thumb2Single | Isa::Thumb2Double => isa.instruction_at(return_address) - 4,
     }
 }
 
@@ -59,6 +61,9 @@ pub fn encode_call(isa: Isa, site: Address, target: Address) -> u32 {
     match isa {
         Isa::Aarch64 => aarch64::encode::bl(distance(site, target)),
         Isa::Mips64 => mips64::encode::jal(target.0),
+        Isa::Thumb2Single | Isa::Thumb2Double => {
+            thumb2::encode::in_memory(thumb2::encode::bl(distance(site + 4, target)))
+        }
     }
 }
 
@@ -68,6 +73,10 @@ pub fn decode_call(isa: Isa, site: Address, word: u32) -> Option<Address> {
     match isa {
         Isa::Aarch64 => aarch64::encode::bl_offset(word).map(|by| site.0.wrapping_add_signed(by)),
         Isa::Mips64 => mips64::encode::jal_target(word, site.0),
+        Isa::Thumb2Single | Isa::Thumb2Double => {
+            let offset = thumb2::encode::bl_offset(thumb2::encode::in_memory(word));
+            offset.map(|by| (site.0 + 4).wrapping_add_signed(by))
+        }
     }
     .map(Address)
 }
@@ -82,8 +91,9 @@ mod tests {
 
     #[test]
     fn a_call_decodes_to_its_target_in_both_directions() {
-        let (low, high) = (Address(0x8020_0010), Address(0x8712_3454));
         for isa in Isa::ALL {
+            let low = Address(0x8020_0010);
+            let high = Address(if isa.is_thumb() { 0x8112_3456 } else { 0x8712_3454 });
             for (site, target) in [(low, high), (high, low)] {
                 assert_eq!(decode_call(isa, site, encode_call(isa, site, target)), Some(target));
             }

@@ -10,5 +10,6 @@ pub mod aarch64;
 pub mod calls;
 mod cpu;
 pub mod mips64;
+pub mod thumb2;
 
 pub use cpu::{Cause, Clock, Cpu, JavaContext, Protection, Region, TRAP_STACK_BYTES, Trap};

@@ -14,6 +14,7 @@ fn stub(isa: Isa, target: u32, target_word: u32) -> Vec<String> {
     let disassembler = match isa {
         Isa::Aarch64 => Capstone::new().arm64().mode(arm64::ArchMode::Arm).build(),
         Isa::Mips64 => Capstone::new().mips().mode(mips::ArchMode::Mips64).build(),
+        _ => unreachable!("{isa:?} has no such test"),
     };
     let disassembler = disassembler.unwrap();
     let code = Monomorphic { at, class, target, target_word, miss_handler }.encode(isa);

@@ -31,10 +31,14 @@ pub const PAGE_BYTES: u32 = 4096;
 pub enum Isa {
     Aarch64 = 1,
     Mips64 = 2,
+    /// ARMv7E-M with an FPU for `float` alone, as on a Cortex-M4F.
+    Thumb2Single = 3,
+    /// ARMv7E-M with an FPv5 FPU for both widths, as on a Cortex-M7.
+    Thumb2Double = 4,
 }
 
 impl Isa {
-    pub const ALL: [Isa; 2] = [Isa::Aarch64, Isa::Mips64];
+    pub const ALL: [Isa; 4] = [Isa::Aarch64, Isa::Mips64, Isa::Thumb2Single, Isa::Thumb2Double];
 
     pub fn from_code(code: u32) -> Option<Isa> {
         Isa::ALL.into_iter().find(|&isa| isa as u32 == code)
@@ -43,7 +47,7 @@ impl Isa {
     /// The pointer that the processor makes of `address`.
     pub const fn widen(self, address: Address) -> u64 {
         match self {
-            Isa::Aarch64 => address.0 as u64,
+            Isa::Aarch64 | Isa::Thumb2Single | Isa::Thumb2Double => address.0 as u64,
             Isa::Mips64 => address.0 as i32 as u64,
         }
     }
@@ -53,12 +57,42 @@ impl Isa {
         match self {
             Isa::Aarch64 => 8 << 10,
             Isa::Mips64 => 4 << 10,
+            Isa::Thumb2Single | Isa::Thumb2Double => 2 << 10,
         }
     }
 
     /// Whether ordinary loads and stores may be unaligned.
     pub const fn allows_unaligned_access(self) -> bool {
-        matches!(self, Isa::Aarch64)
+        !matches!(self, Isa::Mips64)
+    }
+
+    pub const fn is_thumb(self) -> bool {
+        matches!(self, Isa::Thumb2Single | Isa::Thumb2Double)
+    }
+
+    /// The width of a general register, and of a stack argument.
+    pub const fn word_bytes(self) -> u32 {
+        if self.is_thumb() { 4 } else { 8 }
+    }
+
+    /// The size of a frame that holds nothing but its return address, and the stack's alignment.
+    pub const fn minimal_frame_bytes(self) -> u32 {
+        2 * self.word_bytes()
+    }
+
+    /// What a jump or a return to `instruction` goes through: Thumb sets bit 0.
+    pub const fn code_pointer(self, instruction: Address) -> Address {
+        Address(instruction.0 | self.is_thumb() as u32)
+    }
+
+    /// The inverse of [`Isa::code_pointer`].
+    pub const fn instruction_at(self, pointer: Address) -> Address {
+        Address(pointer.0 & !(self.is_thumb() as u32))
+    }
+
+    /// Whether stores of references mark cards. If not, every collection is a full one.
+    pub const fn marks_cards(self) -> bool {
+        !self.is_thumb()
     }
 }
 

@@ -24,6 +24,7 @@ pub fn a_breakpoint_traps_at_its_own_address<B: Board>() {
     let breakpoint = match B::Cpu::ISA {
         Isa::Aarch64 => aarch64::encode::brk(0),
         Isa::Mips64 => mips64::encode::BREAK,
+        Isa::Thumb2Single | Isa::Thumb2Double => ibrik_arch::thumb2::encode::BREAKPOINT,
     };
     plant::<B>(at, breakpoint);
     // SAFETY: it faults at once.

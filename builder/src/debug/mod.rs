@@ -52,6 +52,7 @@ impl Machine {
         match isa {
             Isa::Aarch64 => &aarch64::MACHINE,
             Isa::Mips64 => &mips64::MACHINE,
+            Isa::Thumb2Single | Isa::Thumb2Double => unreachable!("no board has this processor"),
         }
     }
 }

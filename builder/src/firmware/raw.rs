@@ -18,6 +18,7 @@ const UIMAGE_MAGIC: u32 = 0x2705_1956;
 const UIMAGE_HEADER_CHECKSUM: Range<usize> = 4..8;
 /// It only chooses the boot protocol.
 const OS_LINUX: u8 = 5;
+const ARCH_ARM: u8 = 2;
 const ARCH_MIPS: u8 = 5;
 const ARCH_ARM64: u8 = 22;
 const TYPE_KERNEL: u8 = 2;
@@ -43,6 +44,7 @@ impl Firmware {
         let arch = match self.kernel.isa {
             Isa::Aarch64 => ARCH_ARM64,
             Isa::Mips64 => ARCH_MIPS,
+            Isa::Thumb2Single | Isa::Thumb2Double => ARCH_ARM,
         };
         let (checksum, time, bytes) = (0, 0, data.len() as u32);
         let words = [UIMAGE_MAGIC, checksum, time, bytes, address, address, crc32fast::hash(&data)];

@@ -65,7 +65,7 @@ structures! {
 }
 
 enumerations! {
-    Isa { Aarch64, Mips64 }
+    Isa { Aarch64, Mips64, Thumb2Single, Thumb2Double }
     Dispatch { Caches, Tables }
     Goal { Speed, Size }
 

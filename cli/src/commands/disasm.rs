@@ -79,6 +79,7 @@ fn list<'a>(
     let mut decoder = match isa {
         Isa::Aarch64 => Capstone::new().arm64().mode(arm64::ArchMode::Arm).build(),
         Isa::Mips64 => Capstone::new().mips().mode(mips::ArchMode::Mips64).build(),
+        Isa::Thumb2Single | Isa::Thumb2Double => unreachable!("no board has this processor"),
     }?;
     // A method may end in constants and jump tables.
     decoder.set_skipdata(true)?;

@@ -36,6 +36,7 @@ fn target(isa: Isa) -> &'static dyn Target {
     match isa {
         Isa::Aarch64 => &aarch64::Aarch64,
         Isa::Mips64 => &mips64::Mips64,
+        Isa::Thumb2Single | Isa::Thumb2Double => unreachable!("no board has this processor"),
     }
 }
 

@@ -159,7 +159,8 @@ impl Generator<'_, '_> {
 #[test]
 fn every_allocation_passes_the_checker() {
     let (mut with_slots, mut with_registers) = (0, 0);
-    for (seed, isa) in (0..100).flat_map(|seed| Isa::ALL.map(|isa| (seed, isa))) {
+    for (seed, isa) in (0..100).flat_map(|seed| [Isa::Aarch64, Isa::Mips64].map(|isa| (seed, isa)))
+    {
         let mut rng = Rng::with_seed(seed);
         let params: Vec<_> = (0..rng.usize(..30)).map(|_| TYPES[rng.usize(..5)]).collect();
         let compiled = compile(isa, &params, |b, params| {

@@ -22,6 +22,7 @@ fn mnemonics(isa: Isa, code: &MachineCode) -> String {
     let disassembler = match isa {
         Isa::Aarch64 => Capstone::new().arm64().mode(arm64::ArchMode::Arm).build(),
         Isa::Mips64 => Capstone::new().mips().mode(mips::ArchMode::Mips64).build(),
+        _ => unreachable!("{isa:?} has no such test"),
     };
     let disassembler = disassembler.unwrap();
     let decoded = disassembler.disasm_all(&code.bytes, 0).unwrap();
