@@ -14,6 +14,14 @@ pub struct Annotation {
     pub elements: Vec<(Name, Element)>,
 }
 
+/// A visible annotation on a type in a declaration (JVMS 4.7.20).
+#[derive(Clone, Debug, PartialEq)]
+pub struct TypeAnnotation {
+    /// `target_type`, `target_info` and `type_path`, as in the class file. They name no constants.
+    pub target: Vec<u8>,
+    pub annotation: Annotation,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Element {
     /// A `boolean`, `byte`, `char`, `short` or `int`.

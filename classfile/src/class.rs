@@ -4,8 +4,8 @@ use alloc::{sync::Arc, vec::Vec};
 use core::fmt;
 
 use crate::{
-    Annotation, ClassFlags, Code, Constant, ConstantPool, FieldFlags, INITIALIZER, Kind,
-    MethodFlags, Name, descriptor,
+    Annotation, ClassFlags, Code, Constant, ConstantPool, Element, FieldFlags, INITIALIZER, Kind,
+    MethodFlags, Name, TypeAnnotation, descriptor,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,6 +54,7 @@ pub struct ClassFile {
     /// `Some` for a record.
     pub record_components: Option<Vec<RecordComponent>>,
     pub annotations: Vec<Annotation>,
+    pub type_annotations: Vec<TypeAnnotation>,
     /// The pool that the class was parsed with. Bytecode refers to [`Code::pool`] instead.
     pub pool: Arc<ConstantPool>,
 }
@@ -78,6 +79,7 @@ impl ClassFile {
             permitted_subclasses: None,
             record_components: None,
             annotations: Vec::new(),
+            type_annotations: Vec::new(),
             pool: Arc::default(),
         }
     }
@@ -114,12 +116,20 @@ pub struct Field {
     /// The generic signature, unchecked.
     pub signature: Option<Name>,
     pub annotations: Vec<Annotation>,
+    pub type_annotations: Vec<TypeAnnotation>,
 }
 
 impl Field {
     pub fn new(flags: FieldFlags, name: Name, descriptor: Name) -> Self {
-        let annotations = Vec::new();
-        Field { flags, name, descriptor, constant_value: None, signature: None, annotations }
+        Field {
+            flags,
+            name,
+            descriptor,
+            constant_value: None,
+            signature: None,
+            annotations: Vec::new(),
+            type_annotations: Vec::new(),
+        }
     }
 
     pub fn is(&self, name: &str, descriptor: &str) -> bool {
@@ -151,12 +161,36 @@ pub struct Method {
     /// The generic signature, unchecked.
     pub signature: Option<Name>,
     pub annotations: Vec<Annotation>,
+    pub type_annotations: Vec<TypeAnnotation>,
+    /// The visible ones. There may be fewer lists than parameters, or none.
+    pub parameter_annotations: Vec<Vec<Annotation>>,
+    /// Of an element of an annotation interface.
+    pub default_value: Option<Element>,
+    /// What `javac -parameters` records, unchecked.
+    pub parameters: Option<Vec<Parameter>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Option<Name>,
+    pub flags: u16,
 }
 
 impl Method {
     pub fn new(flags: MethodFlags, name: Name, descriptor: Name, code: Option<Arc<Code>>) -> Self {
-        let (exceptions, annotations) = (Vec::new(), Vec::new());
-        Method { flags, name, descriptor, code, exceptions, signature: None, annotations }
+        Method {
+            flags,
+            name,
+            descriptor,
+            code,
+            exceptions: Vec::new(),
+            signature: None,
+            annotations: Vec::new(),
+            type_annotations: Vec::new(),
+            parameter_annotations: Vec::new(),
+            default_value: None,
+            parameters: None,
+        }
     }
 
     pub fn is(&self, name: &str, descriptor: &str) -> bool {
@@ -203,4 +237,5 @@ pub struct RecordComponent {
     pub descriptor: Name,
     pub signature: Option<Name>,
     pub annotations: Vec<Annotation>,
+    pub type_annotations: Vec<TypeAnnotation>,
 }

@@ -27,9 +27,11 @@ mod reader;
 mod string;
 pub mod verify;
 
-pub use annotation::{Annotation, Element};
+pub use annotation::{Annotation, Element, TypeAnnotation};
 pub use assembler::{Assembler, Label, TooLarge};
-pub use class::{ClassFile, EnclosingMethod, Field, InnerClass, Method, RecordComponent, Version};
+pub use class::{
+    ClassFile, EnclosingMethod, Field, InnerClass, Method, Parameter, RecordComponent, Version,
+};
 pub use code::{Code, Handler, Line, LocalVariable};
 pub use decode::{DecodeError, Instructions};
 pub use flags::{ClassFlags, FieldFlags, MethodFlags};

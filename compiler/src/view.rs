@@ -54,7 +54,7 @@ pub trait View {
     fn is_subtype(&self, class: ClassId, of: ClassId) -> bool;
 
     /// Every class of which a value of this type can be an instance. `None` if they cannot be
-    /// listed, as for any type that arrays have.
+    /// listed, as for any type that arrays or proxies have.
     fn concrete_subtypes(&self, class: ClassId) -> Option<&[ClassId]>;
 
     /// The class of the arrays whose elements are of this primitive kind, or of `Object[]`.
@@ -230,8 +230,8 @@ pub struct SelectorInfo<'a> {
     /// Each class that a receiver can have, with the method it selects. If there is none, the
     /// receiver is null or lacks the interface.
     pub receivers: &'a [(ClassId, MethodId)],
-    /// Arrays, which are not listed, can be receivers too. They select what `Object` does, and
-    /// `Object` is listed.
+    /// Classes that are made on the board can be receivers too. Each selects what a listed class
+    /// does whose subtypes cannot be listed: for an array, `Object`.
     pub has_array_receivers: bool,
     /// `None` if all receivers select the same method: the call must then be made direct.
     pub table: Option<TableSlot>,

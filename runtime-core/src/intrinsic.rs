@@ -6,6 +6,8 @@
 use ibrik_classfile::Kind;
 
 pub const RAW_CLASS: &str = "ibrik/vm/Raw";
+/// With the classes that are generated on its behalf.
+pub const INVOKER_CLASS: &str = "ibrik/vm/reflect/Invoker";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MemoryOrder {
@@ -44,6 +46,9 @@ pub enum Intrinsic {
     IsBelow,
     /// `multiplyHighUnsigned(long a, long b)`.
     MultiplyHighUnsigned,
+    /// `callCode(..., int address)`: passes its other arguments to the compiled method there. The
+    /// invokers of reflection declare one for each shape of call.
+    CallCode,
 
     GetClass,
     /// From `Float` or `Double` to the integer of its width, or back from `Int` or `Long`.
@@ -74,6 +79,7 @@ impl Intrinsic {
         };
         Some(match (class, name) {
             (RAW_CLASS, _) => return Intrinsic::raw(name),
+            (_, "callCode") if class.starts_with(INVOKER_CLASS) => Intrinsic::CallCode,
             ("java/lang/Object", "getClass") => Intrinsic::GetClass,
             ("java/lang/Float", "floatToRawIntBits" | "intBitsToFloat")
             | ("java/lang/Double", "doubleToRawLongBits" | "longBitsToDouble") => {

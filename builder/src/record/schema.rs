@@ -79,7 +79,7 @@ enumerations! {
         ClassRecord, ThreadRecord, NewReferenceArray, IsBelow, GetClass, BitCast(a), Sqrt, Floor,
         Ceil, Rint, Abs(a), Min(a), Max(a), MultiplyHigh, LeadingZeros(a), TrailingZeros(a),
         BitCount(a), ReverseBytes(a), RotateLeft(a), RotateRight(a),
-        GetUnaligned(a), PutUnaligned(a), MultiplyHighUnsigned,
+        GetUnaligned(a), PutUnaligned(a), MultiplyHighUnsigned, CallCode,
     }
 
     Symbol {

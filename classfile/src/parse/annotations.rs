@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::Result;
 use super::lookup::Lookup;
 use crate::reader::Reader;
-use crate::{Annotation, Constant, Element, Kind, descriptor};
+use crate::{Annotation, Constant, Element, Kind, TypeAnnotation, descriptor};
 
 /// How deep arrays and annotations may nest in an annotation. It bounds the recursion.
 const MAX_DEPTH: u32 = 32;
@@ -14,6 +14,40 @@ const MAX_DEPTH: u32 = 32;
 pub(super) fn parse(body: &[u8], pool: Lookup, visible: bool) -> Vec<Annotation> {
     let parser = Parser { pool, visible };
     Reader(body).list(|r| parser.annotation(r, 0)).unwrap_or_default()
+}
+
+pub(super) fn of_parameters(body: &[u8], pool: Lookup) -> Vec<Vec<Annotation>> {
+    let (parser, mut r) = (Parser { pool, visible: true }, Reader(body));
+    let count = r.u8().unwrap_or(0);
+    let lists = (0..count).map(|_| r.list(|r| parser.annotation(r, 0)));
+    lists.collect::<Result<_>>().unwrap_or_default()
+}
+
+pub(super) fn of_types(body: &[u8], pool: Lookup) -> Vec<TypeAnnotation> {
+    let parser = Parser { pool, visible: true };
+    let one = |r: &mut Reader| -> Result<_> {
+        Ok(TypeAnnotation { target: type_target(r)?, annotation: parser.annotation(r, 0)? })
+    };
+    Reader(body).list(one).unwrap_or_default()
+}
+
+pub(super) fn default_value(body: &[u8], pool: Lookup) -> Option<Element> {
+    Parser { pool, visible: true }.element(&mut Reader(body), 0).ok()
+}
+
+/// JVMS table 4.7.20-A. The targets of table B belong inside a `Code` attribute.
+fn type_target(r: &mut Reader) -> Result<Vec<u8>> {
+    let start = r.0;
+    let info_bytes = match r.u8()? {
+        0x13..=0x15 => 0,
+        0x00 | 0x01 | 0x16 => 1,
+        0x10..=0x12 | 0x17 => 2,
+        other => return Err(malformed!("{other} is no target of a declaration's type annotation")),
+    };
+    r.bytes(info_bytes)?;
+    let steps = usize::from(r.u8()?);
+    r.bytes(2 * steps)?;
+    Ok(start[..start.len() - r.0.len()].to_vec())
 }
 
 struct Parser<'a> {

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use super::lookup::Lookup;
 use super::{Result, annotations};
 use crate::reader::Reader;
-use crate::{Annotation, JavaString, Name, ParseError, Version};
+use crate::{Annotation, JavaString, Name, ParseError, TypeAnnotation, Version};
 
 /// The attributes of one class, member or method body: split up, but not yet read.
 pub(super) struct Attributes<'a>(Vec<(JavaString, &'a [u8])>);
@@ -81,9 +81,13 @@ impl<'a> Attributes<'a> {
         self.one("Signature", |r| pool.expect_name(r.u16()?))
     }
 
-    pub fn annotations(&self, pool: Lookup) -> Result<Vec<Annotation>> {
-        self.body("RuntimeVisibleTypeAnnotations")?;
+    pub fn type_annotations(&self, pool: Lookup) -> Result<Vec<TypeAnnotation>> {
+        let body = self.body("RuntimeVisibleTypeAnnotations")?;
         self.body("RuntimeInvisibleTypeAnnotations")?;
+        Ok(body.map(|body| annotations::of_types(body, pool)).unwrap_or_default())
+    }
+
+    pub fn annotations(&self, pool: Lookup) -> Result<Vec<Annotation>> {
         let mut all = Vec::new();
         for (name, visible) in
             [("RuntimeVisibleAnnotations", true), ("RuntimeInvisibleAnnotations", false)]

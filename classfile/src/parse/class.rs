@@ -94,6 +94,7 @@ fn read_attributes(attributes: &Attributes, class: &mut ClassFile, pool: Lookup)
     class.source_file = attributes.one("SourceFile", |r| pool.expect_name(r.u16()?))?;
     class.signature = attributes.signature(pool)?;
     class.annotations = attributes.annotations(pool)?;
+    class.type_annotations = attributes.type_annotations(pool)?;
     class.inner_classes =
         attributes.one("InnerClasses", |r| inner_classes(r, pool, version))?.unwrap_or_default();
     class.enclosing_method = attributes.one("EnclosingMethod", |r| {
@@ -142,5 +143,6 @@ fn record_component(r: &mut Reader, pool: Lookup, version: Version) -> Result<Re
     constants::check_field(&name, &descriptor)?;
     let attributes = Attributes::split(r, pool, version)?;
     let (signature, annotations) = (attributes.signature(pool)?, attributes.annotations(pool)?);
-    Ok(RecordComponent { name, descriptor, signature, annotations })
+    let type_annotations = attributes.type_annotations(pool)?;
+    Ok(RecordComponent { name, descriptor, signature, annotations, type_annotations })
 }

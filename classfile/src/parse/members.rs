@@ -4,9 +4,9 @@ use alloc::sync::Arc;
 
 use super::attributes::Attributes;
 use super::lookup::Lookup;
-use super::{Result, code, constants, modifiers};
+use super::{Result, annotations, code, constants, modifiers};
 use crate::reader::Reader;
-use crate::{ClassFile, Constant, Field, Kind, Method, MethodFlags, Name, Version};
+use crate::{ClassFile, Constant, Field, Kind, Method, MethodFlags, Name, Parameter, Version};
 
 /// The most local variables that a method's receiver and parameters may take.
 const MAX_ARGUMENT_SLOTS: usize = 255;
@@ -50,6 +50,7 @@ impl<'a> RawMember<'a> {
         attributes.check_markers()?;
         field.signature = attributes.signature(pool)?;
         field.annotations = attributes.annotations(pool)?;
+        field.type_annotations = attributes.type_annotations(pool)?;
         Ok(field)
     }
 
@@ -71,16 +72,23 @@ impl<'a> RawMember<'a> {
         }
 
         attributes.check_markers()?;
-        attributes.one("MethodParameters", |r| {
-            let count = usize::from(r.u8()?);
-            Ok(r.bytes(4 * count)?)
+        method.parameters = attributes.one("MethodParameters", |r| {
+            let count = r.u8()?;
+            let mut parameter = || -> Result<_> {
+                Ok(Parameter { name: pool.expect_name(r.u16()?).ok(), flags: r.u16()? })
+            };
+            (0..count).map(|_| parameter()).collect()
         })?;
-        attributes.body("AnnotationDefault")?;
-        attributes.body("RuntimeVisibleParameterAnnotations")?;
+        let body = attributes.body("AnnotationDefault")?;
+        method.default_value = body.and_then(|body| annotations::default_value(body, pool));
+        if let Some(body) = attributes.body("RuntimeVisibleParameterAnnotations")? {
+            method.parameter_annotations = annotations::of_parameters(body, pool);
+        }
         attributes.body("RuntimeInvisibleParameterAnnotations")?;
         method.exceptions = attributes.table("Exceptions", |r| pool.expect_class(r.u16()?))?;
         method.signature = attributes.signature(pool)?;
         method.annotations = attributes.annotations(pool)?;
+        method.type_annotations = attributes.type_annotations(pool)?;
         Ok(method)
     }
 }

@@ -4,6 +4,7 @@ use super::{Flow, Result, Translator};
 use crate::ir::*;
 use crate::view::MethodTraits;
 use ibrik_runtime_core::MethodId;
+use ibrik_runtime_core::intrinsic::Intrinsic;
 
 impl Translator<'_> {
     pub(super) fn invoke(&mut self) -> Result<Flow> {
@@ -48,6 +49,11 @@ impl Translator<'_> {
         let info = self.view.method(method);
         if info.service.is_some() {
             return Some(self.b.call(self.view, method, args));
+        }
+        if info.intrinsic == Some(Intrinsic::CallCode) {
+            let result = info.result.map(|result| result.kind.into());
+            let call = self.b.emit(Op::Call(Callee::Indirect), args, result);
+            return Some(result.map(|_| call));
         }
         self.intrinsic(info.intrinsic?, args)
     }

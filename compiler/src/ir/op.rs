@@ -205,7 +205,7 @@ pub enum Callee {
     Cache(SelectorId),
     /// The selector's megamorphic stub. Likewise.
     Stub(SelectorId),
-    /// The code's address is an extra, last argument: it was loaded from a vtable.
+    /// The code's address is an extra, last argument.
     Indirect,
     /// One of [`super::Function::vector_loops`]. It is no point, and never throws.
     Vector(u32),

@@ -19,7 +19,8 @@ const MAX_CLASS_TESTS: usize = 2;
 struct Target {
     method: MethodId,
     classes: SmallVec<[ClassId; 4]>,
-    serves_arrays: bool,
+    /// Whether it also serves classes that are made on the board: arrays or proxies.
+    is_open: bool,
 }
 
 /// Returns whether it changed anything.
@@ -49,14 +50,14 @@ pub fn bind_calls(
 /// The targets, if there are at most two. One that can be told by its classes comes first.
 fn targets(view: &dyn View, selector: SelectorId, receiver: Fact) -> Option<SmallVec<[Target; 2]>> {
     let info = view.selector(selector);
-    let may_be_array = info.has_array_receivers
+    let may_be_open = info.has_array_receivers
         && receiver.class.is_none_or(|class| view.concrete_subtypes(class).is_none());
     let mut targets = SmallVec::<[Target; 2]>::new();
     for &(class, method) in info.receivers {
-        let serves_arrays = may_be_array && view.class(class).depth == 0;
+        let is_open = may_be_open && view.concrete_subtypes(class).is_none();
         let is_possible =
             |known| known == class || !receiver.is_exact && view.is_subtype(class, known);
-        if !serves_arrays && !receiver.class.is_none_or(is_possible) {
+        if !is_open && !receiver.class.is_none_or(is_possible) {
             continue;
         }
         let index =
@@ -64,14 +65,14 @@ fn targets(view: &dyn View, selector: SelectorId, receiver: Fact) -> Option<Smal
         match index {
             2 => return None,
             _ if index < targets.len() => {}
-            _ => targets.push(Target { method, classes: SmallVec::new(), serves_arrays }),
+            _ => targets.push(Target { method, classes: SmallVec::new(), is_open }),
         }
-        targets[index].serves_arrays |= serves_arrays;
+        targets[index].is_open |= is_open;
         if targets[index].classes.len() <= MAX_CLASS_TESTS {
             targets[index].classes.push(class);
         }
     }
-    targets.sort_by_key(|target| (target.serves_arrays, target.classes.len()));
+    targets.sort_by_key(|target| (target.is_open, target.classes.len()));
     Some(targets)
 }
 
@@ -91,7 +92,7 @@ fn are_worth_testing(
             return Ok(false);
         }
     }
-    Ok(targets[0].classes.len() <= MAX_CLASS_TESTS)
+    Ok(!targets[0].is_open && targets[0].classes.len() <= MAX_CLASS_TESTS)
 }
 
 fn bind(
@@ -126,7 +127,7 @@ fn bind(
     // The last target needs no test but that of the interface, which its one class may stand for.
     if let Some(interface) = interface {
         let check = match targets {
-            [_, Target { classes, serves_arrays: false, .. }] if classes.len() == 1 => {
+            [_, Target { classes, is_open: false, .. }] if classes.len() == 1 => {
                 let operands = [b.load(Access::CLASS, &args[..1]), b.class(classes[0])];
                 Some(b.branch(Condition::Eq, operands))
             }
