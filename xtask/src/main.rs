@@ -5,6 +5,8 @@
 
 mod bench;
 mod builds;
+mod case;
+mod compat;
 mod conformance;
 #[path = "../../cli/build/cross.rs"]
 mod cross;
@@ -42,6 +44,8 @@ enum Task {
     Lint,
     /// Compare the output of tests/conformance with what a JVM printed
     Conformance(conformance::Options),
+    /// Run real jars and outside suites on a board and on the JVM, and print the pass rates
+    Compat(compat::Options),
     /// Run the Rust tests of arch, the kernel and the drivers on each board
     OnTarget(on_target::Options),
     /// Cargo's runner for a board's binaries
@@ -91,6 +95,7 @@ fn main() -> Result<ExitCode> {
         Task::Soak(options) => soak::run(&options)?,
         Task::PowerCuts(options) => power_cuts::run(&options)?,
         Task::StoreCuts(options) => store_cuts::run(&options)?,
+        Task::Compat(options) => compat::run(&options)?,
         Task::Lint => suite::lints()?,
         Task::Conformance(options) => conformance::run(&options)?,
     };

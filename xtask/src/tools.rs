@@ -8,6 +8,8 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs, thread};
 
+const MAINS: &[&str] = &["Main.java", "Main.kt", "Main.scala"];
+
 /// The options of a task that generates its tests.
 #[derive(clap::Args)]
 pub struct Seeds {
@@ -85,9 +87,10 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own == extension)
 }
 
-/// The folders below `root` that hold a `Main.java`, narrowed to those in `names` if there are any.
+/// The folders below `root` that hold a source of `Main`, narrowed to those in `names` if any.
 pub fn programs(root: &Path, names: &[String]) -> Result<Vec<PathBuf>> {
-    let mains = files(root)?.into_iter().filter(|file| file.ends_with("Main.java"));
+    let is_main = |file: &PathBuf| MAINS.iter().any(|name| file.ends_with(name));
+    let mains = files(root)?.into_iter().filter(is_main);
     let mut programs: Vec<PathBuf> =
         mains.filter_map(|main| main.parent().map(Into::into)).collect();
     let is_in = |program: &PathBuf, name: &String| program.starts_with(root.join(name));
@@ -107,7 +110,7 @@ pub fn cached_classes(
     for source in sources {
         (source, fs::read(source)?).hash(&mut hasher);
     }
-    let classes = target_folder()?.join(format!("classes/{:016x}", hasher.finish()));
+    let classes = target_folder()?.join(format!("compiled/{:016x}", hasher.finish()));
     if !classes.exists() {
         let draft = classes.with_extension(std::process::id().to_string());
         fs::create_dir_all(&draft)?;
