@@ -27,7 +27,7 @@ public final class ConsoleOutput extends OutputStream {
         }
     }
 
-    static void checkRange(byte[] bytes, int offset, int length) {
+    public static void checkRange(byte[] bytes, int offset, int length) {
         if ((offset | length) < 0 || length > bytes.length - offset) {
             throw new IndexOutOfBoundsException();
         }

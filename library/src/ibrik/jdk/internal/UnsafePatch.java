@@ -3,16 +3,16 @@ package ibrik.jdk.internal;
 import ibrik.jdk.lang.ThreadPatch;
 import ibrik.patch.Patch;
 import ibrik.patch.Replace;
+import ibrik.vm.Block;
 import ibrik.vm.Classes;
 import ibrik.vm.Heap;
-import ibrik.vm.Hooks;
 import ibrik.vm.Kernel;
 import ibrik.vm.Raw;
 import ibrik.vm.Strips;
 import ibrik.vm.Waits;
 import ibrik.vm.Words;
 
-/** Offsets are those of the object layout, and every one fits in an {@code int}. */
+/** Offsets are those of the object layout. With no base, one is the address in a {@link Block}. */
 @Patch("jdk.internal.misc.Unsafe")
 final class UnsafePatch {
     @Replace
@@ -47,19 +47,33 @@ final class UnsafePatch {
 
     @Replace
     private long allocateMemory0(long bytes) {
-        throw Hooks.unsupported("Memory outside the heap");
+        return Block.allocate(bytes);
+    }
+
+    @Replace
+    private long reallocateMemory0(long address, long bytes) {
+        return Block.reallocate(address, bytes);
+    }
+
+    @Replace
+    private void freeMemory0(long address) {
+        Block.free(address);
     }
 
     @Replace
     private void copyMemory0(Object from, long fromOffset, Object to, long toOffset, long bytes) {
-        Strips.copyMemory(from, (int) fromOffset, to, (int) toOffset, (int) bytes);
+        Object source = Block.holder(from, fromOffset);
+        Object target = Block.holder(to, toOffset);
+        Strips.copyMemory(source, (int) fromOffset, target, (int) toOffset, (int) bytes);
     }
 
     @Replace
     private void copySwapMemory0(
             Object from, long fromOffset, Object to, long toOffset, long bytes, long size) {
         copyMemory0(from, fromOffset, to, toOffset, bytes);
-        for (int element = (int) toOffset; element < toOffset + bytes; element += (int) size) {
+        to = Block.holder(to, toOffset);
+        int end = (int) (toOffset + bytes);
+        for (int element = (int) toOffset; element < end; element += (int) size) {
             for (int low = element, high = element + (int) size - 1; low < high; low++, high--) {
                 byte swapped = Raw.getByte(to, low);
                 Raw.putByte(to, low, Raw.getByte(to, high));
@@ -70,27 +84,28 @@ final class UnsafePatch {
 
     @Replace
     private void setMemory0(Object base, long offset, long bytes, byte value) {
+        base = Block.holder(base, offset);
         Words.fill(base, (int) offset, (int) (offset + bytes), (value & 0xff) * Words.BYTES);
     }
 
     @Replace
     public int getIntUnaligned(Object base, long offset) {
-        return Raw.getIntUnaligned(base, (int) offset);
+        return Raw.getIntUnaligned(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putIntUnaligned(Object base, long offset, int value) {
-        Raw.putIntUnaligned(base, (int) offset, value);
+        Raw.putIntUnaligned(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public long getLongUnaligned(Object base, long offset) {
-        return Raw.getLongUnaligned(base, (int) offset);
+        return Raw.getLongUnaligned(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putLongUnaligned(Object base, long offset, long value) {
-        Raw.putLongUnaligned(base, (int) offset, value);
+        Raw.putLongUnaligned(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
@@ -120,11 +135,12 @@ final class UnsafePatch {
 
     @Replace
     public boolean compareAndSetInt(Object base, long offset, int old, int value) {
-        return Raw.compareAndSetInt(base, (int) offset, old, value);
+        return Raw.compareAndSetInt(Block.holder(base, offset), (int) offset, old, value);
     }
 
     @Replace
     public int compareAndExchangeInt(Object base, long offset, int old, int value) {
+        base = Block.holder(base, offset);
         int found;
         do {
             found = Raw.getIntVolatile(base, (int) offset);
@@ -134,11 +150,12 @@ final class UnsafePatch {
 
     @Replace
     public boolean compareAndSetLong(Object base, long offset, long old, long value) {
-        return Raw.compareAndSetLong(base, (int) offset, old, value);
+        return Raw.compareAndSetLong(Block.holder(base, offset), (int) offset, old, value);
     }
 
     @Replace
     public long compareAndExchangeLong(Object base, long offset, long old, long value) {
+        base = Block.holder(base, offset);
         long found;
         do {
             found = Raw.getLongVolatile(base, (int) offset);
@@ -162,82 +179,82 @@ final class UnsafePatch {
 
     @Replace
     public boolean getBoolean(Object base, long offset) {
-        return Raw.getBoolean(base, (int) offset);
+        return Raw.getBoolean(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putBoolean(Object base, long offset, boolean value) {
-        Raw.putBoolean(base, (int) offset, value);
+        Raw.putBoolean(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public byte getByte(Object base, long offset) {
-        return Raw.getByte(base, (int) offset);
+        return Raw.getByte(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putByte(Object base, long offset, byte value) {
-        Raw.putByte(base, (int) offset, value);
+        Raw.putByte(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public char getChar(Object base, long offset) {
-        return Raw.getChar(base, (int) offset);
+        return Raw.getChar(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putChar(Object base, long offset, char value) {
-        Raw.putChar(base, (int) offset, value);
+        Raw.putChar(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public short getShort(Object base, long offset) {
-        return Raw.getShort(base, (int) offset);
+        return Raw.getShort(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putShort(Object base, long offset, short value) {
-        Raw.putShort(base, (int) offset, value);
+        Raw.putShort(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public int getInt(Object base, long offset) {
-        return Raw.getInt(base, (int) offset);
+        return Raw.getInt(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putInt(Object base, long offset, int value) {
-        Raw.putInt(base, (int) offset, value);
+        Raw.putInt(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public long getLong(Object base, long offset) {
-        return Raw.getLong(base, (int) offset);
+        return Raw.getLong(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putLong(Object base, long offset, long value) {
-        Raw.putLong(base, (int) offset, value);
+        Raw.putLong(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public float getFloat(Object base, long offset) {
-        return Raw.getFloat(base, (int) offset);
+        return Raw.getFloat(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putFloat(Object base, long offset, float value) {
-        Raw.putFloat(base, (int) offset, value);
+        Raw.putFloat(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public double getDouble(Object base, long offset) {
-        return Raw.getDouble(base, (int) offset);
+        return Raw.getDouble(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putDouble(Object base, long offset, double value) {
-        Raw.putDouble(base, (int) offset, value);
+        Raw.putDouble(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
@@ -252,82 +269,82 @@ final class UnsafePatch {
 
     @Replace
     public boolean getBooleanVolatile(Object base, long offset) {
-        return Raw.getBooleanVolatile(base, (int) offset);
+        return Raw.getBooleanVolatile(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putBooleanVolatile(Object base, long offset, boolean value) {
-        Raw.putBooleanVolatile(base, (int) offset, value);
+        Raw.putBooleanVolatile(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public byte getByteVolatile(Object base, long offset) {
-        return Raw.getByteVolatile(base, (int) offset);
+        return Raw.getByteVolatile(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putByteVolatile(Object base, long offset, byte value) {
-        Raw.putByteVolatile(base, (int) offset, value);
+        Raw.putByteVolatile(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public char getCharVolatile(Object base, long offset) {
-        return Raw.getCharVolatile(base, (int) offset);
+        return Raw.getCharVolatile(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putCharVolatile(Object base, long offset, char value) {
-        Raw.putCharVolatile(base, (int) offset, value);
+        Raw.putCharVolatile(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public short getShortVolatile(Object base, long offset) {
-        return Raw.getShortVolatile(base, (int) offset);
+        return Raw.getShortVolatile(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putShortVolatile(Object base, long offset, short value) {
-        Raw.putShortVolatile(base, (int) offset, value);
+        Raw.putShortVolatile(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public int getIntVolatile(Object base, long offset) {
-        return Raw.getIntVolatile(base, (int) offset);
+        return Raw.getIntVolatile(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putIntVolatile(Object base, long offset, int value) {
-        Raw.putIntVolatile(base, (int) offset, value);
+        Raw.putIntVolatile(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public long getLongVolatile(Object base, long offset) {
-        return Raw.getLongVolatile(base, (int) offset);
+        return Raw.getLongVolatile(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putLongVolatile(Object base, long offset, long value) {
-        Raw.putLongVolatile(base, (int) offset, value);
+        Raw.putLongVolatile(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public float getFloatVolatile(Object base, long offset) {
-        return Raw.getFloatVolatile(base, (int) offset);
+        return Raw.getFloatVolatile(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putFloatVolatile(Object base, long offset, float value) {
-        Raw.putFloatVolatile(base, (int) offset, value);
+        Raw.putFloatVolatile(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace
     public double getDoubleVolatile(Object base, long offset) {
-        return Raw.getDoubleVolatile(base, (int) offset);
+        return Raw.getDoubleVolatile(Block.holder(base, offset), (int) offset);
     }
 
     @Replace
     public void putDoubleVolatile(Object base, long offset, double value) {
-        Raw.putDoubleVolatile(base, (int) offset, value);
+        Raw.putDoubleVolatile(Block.holder(base, offset), (int) offset, value);
     }
 
     @Replace

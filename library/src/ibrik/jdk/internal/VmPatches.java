@@ -79,7 +79,7 @@ final class VmPatches {
         @Replace
         @Name("<clinit>")
         static void initialize() {
-            ADDRESS_SIZE0 = 4;
+            ADDRESS_SIZE0 = 8; // see ibrik.vm.Block
             PAGE_SIZE = 4096;
         }
     }

@@ -3,6 +3,7 @@ package ibrik.jdk.util;
 import ibrik.patch.Patch;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
+import ibrik.vm.Block;
 import ibrik.vm.Layout;
 import ibrik.vm.Words;
 
@@ -79,6 +80,8 @@ final class BulkPatches {
         @Replace
         public static int vectorizedMismatch(
                 Object left, long from, Object right, long to, int count, int shift) {
+            left = Block.holder(left, from);
+            right = Block.holder(right, to);
             int same = Words.agreement(left, (int) from, right, (int) to, count << shift) >> shift;
             return same < count ? same : ~0;
         }
