@@ -10,7 +10,9 @@ fn main() -> io::Result<()> {
         let board = map.file_stem().unwrap_or_default().to_string_lossy();
         let feature = format!("CARGO_FEATURE_{}", board.to_uppercase().replace('-', "_"));
         if env::var_os(feature).is_some() {
-            for script in [&map, &scripts.join("kernel.ld"), Path::new("defmt.x")] {
+            let has_flash = fs::read_to_string(&map)?.contains("FLASH");
+            let shared = scripts.join(if has_flash { "in-place.ld" } else { "kernel.ld" });
+            for script in [&map, &shared, Path::new("defmt.x")] {
                 println!("cargo::rustc-link-arg-bin={board}=-T{}", script.display());
                 println!("cargo::rustc-link-arg-bin={board}-drivers=-T{}", script.display());
             }

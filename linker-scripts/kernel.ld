@@ -1,4 +1,4 @@
-/* The kernel of every board. The board's memory map, which comes first, gives RAM, and on
+/* The kernel of a board that runs from RAM. The board's memory map, which comes first, gives RAM, and on
  * AArch64 also what `arch` needs to know of the board before Rust runs.
  *
  * Each protection starts a page. That matters without an MMU too: QEMU makes a store a hundred
@@ -41,6 +41,9 @@ SECTIONS {
   } > RAM :data
 
   __image_start = ALIGN(4K);
+  __flash_end = 0;
+  __kernel_ram_start = __data_start;
+  __kernel_ram_end = __trap_stack_top;
   __ram_end = ORIGIN(RAM) + LENGTH(RAM);
 
   /DISCARD/ : { *(.eh_frame .eh_frame_hdr .comment .MIPS.abiflags .MIPS.options .pdr .mdebug.*) }

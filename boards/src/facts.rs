@@ -3,6 +3,7 @@
 //! Each has one [`Facts`] among its constants. The host finds it by its bytes, which are
 //! [`Facts::UNCHANGED`], and overwrites it. So it holds from the first instruction on.
 
+use ibrik_devices::drivers::stm32::clocks::Pll;
 #[cfg(feature = "firmware")]
 use ibrik_image::Address;
 use ibrik_loader::Extent;
@@ -19,6 +20,8 @@ pub struct Facts {
     pub ram_end: u32,
     /// The data area, for a firmware that no resident loader has started. Empty is the board's own.
     pub data: Extent,
+    /// For a chip that has one.
+    pub pll: Pll,
 }
 
 impl Facts {
@@ -28,6 +31,7 @@ impl Facts {
         uart_hz: 0,
         ram_end: u32::MAX,
         data: Extent::of(0..0),
+        pll: Pll::DEFAULT,
     };
 
     pub const fn tick_at(hz: u32) -> u64 {
@@ -61,6 +65,11 @@ pub fn uart_hz_or(usual: u32) -> u32 {
         0 => usual,
         hz => hz,
     }
+}
+
+#[cfg(feature = "firmware")]
+pub fn pll() -> Pll {
+    read(&IBRIK_BOARD_FACTS.pll)
 }
 
 #[cfg(feature = "firmware")]

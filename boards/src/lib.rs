@@ -11,6 +11,7 @@
 #[cfg(feature = "firmware")]
 extern crate alloc;
 
+mod chip;
 #[cfg(feature = "firmware")]
 pub mod data_area;
 pub mod device_tree;
@@ -20,6 +21,7 @@ pub mod facts;
 mod latitude;
 pub mod loongson3;
 pub mod malta;
+pub mod mps2_an500;
 #[cfg(feature = "firmware")]
 pub mod pci_cards;
 pub mod raspi3b;
@@ -27,16 +29,19 @@ pub mod raspi3b;
 pub mod registers;
 #[cfg(feature = "firmware")]
 pub mod resident;
+pub mod stm32f405;
 mod storage;
 pub mod virt;
 
 use ibrik_devices::Device;
 use ibrik_image::Isa;
 
+pub use chip::Chip;
 pub use facts::Facts;
 pub use latitude::{Latitude, Own};
 pub use storage::{Medium, Storage};
 pub use {loongson3::LOONGSON3, malta::MALTA, raspi3b::RASPI3B, virt::VIRT};
+pub use {mps2_an500::MPS2_AN500, stm32f405::STM32F405};
 
 /// Every board. The first is the default.
 pub const ALL: &[Description] = &[VIRT, MALTA, RASPI3B, LOONGSON3];
@@ -76,6 +81,8 @@ pub struct Description {
     pub card: Option<Card>,
     /// Where the resident loader lies, if the board can keep one. It is then the binary `NAME-loader`.
     pub storage: Option<Storage>,
+    /// Only for a microcontroller, which runs in place from its flash.
+    pub chip: Option<Chip>,
     pub latitude: Latitude,
     /// Only for a board that a board file describes.
     pub own: Option<&'static Own>,
@@ -107,6 +114,11 @@ impl Description {
     /// The built-in board that it is, or extends.
     pub fn base(&self) -> &Description {
         self.own.map_or(self, |own| own.base)
+    }
+
+    /// The one in `linker-scripts/` that follows its memory map.
+    pub fn linker_script(&self) -> &'static str {
+        if self.chip.is_some() { "in-place.ld" } else { "kernel.ld" }
     }
 
     /// What QEMU's `-smp` must be for a firmware that wants this many cores.

@@ -13,6 +13,7 @@ use ibrik_classfile::Kind;
 use ibrik_compiler::backend::output::{CompiledMethod, MachineCode, Symbol};
 use ibrik_compiler::view::{SelectorId, TableSlot};
 use ibrik_compiler::{Options, backend};
+use ibrik_image::kernel::KernelInfo;
 use ibrik_image::object::ObjectRef;
 use ibrik_runtime_core::link::Shape;
 use ibrik_runtime_core::tables::ImtEntry;
@@ -77,6 +78,16 @@ impl Contents {
         let mut contents = collector.contents;
         contents.add_interned_strings(program);
         Ok(contents)
+    }
+
+    /// Whether `kernel` has every entry that the code calls.
+    pub fn is_served_by(&self, kernel: &KernelInfo) -> bool {
+        let mut relocations = self.methods.values().flat_map(|method| &method.code.relocations);
+        relocations.all(|relocation| match relocation.symbol {
+            Symbol::Service(service) => !kernel.services[service as usize].is_null(),
+            Symbol::Stub(stub) => !kernel.stubs[stub as usize].is_null(),
+            _ => true,
+        })
     }
 
     /// The table that `String.intern` searches. Made last, so that it keeps no string alive.

@@ -61,7 +61,7 @@ pub struct Request<'a> {
     /// As the user wrote it, with dots or slashes.
     pub main_class: &'a str,
     pub kernel: &'a KernelInfo,
-    /// Takes its place if the program turns out to use devices.
+    /// Takes its place if the program turns out to use devices, or what a lean kernel lacks.
     pub kernel_with_drivers: &'a KernelInfo,
     /// What [`firmware::Kernel::natives`] gives for that kernel.
     pub natives: &'a str,
@@ -137,6 +137,7 @@ fn build_here(request: &Request) -> Result<Built, BuildError> {
     let uses_devices = program.reach.methods.iter().any(|(method, reached)| {
         reached.why.is_some() && program.universe[method].service == Some(Service::Device)
     });
+    let uses_devices = uses_devices || !contents.is_served_by(request.kernel);
     let kernel = if uses_devices { request.kernel_with_drivers } else { request.kernel };
     let image = layout::lay_out(&program, &contents, kernel, &request.jdk.version)?;
     let symbols = code_symbols(&program, &image.places);

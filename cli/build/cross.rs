@@ -45,7 +45,8 @@ pub fn cargo(
     Ok(cargo)
 }
 
-/// What the built-in boards and a user's board crate have in common.
+/// What the built-in boards and a user's board crate have in common. A microcontroller's kernel is
+/// built for size.
 pub fn command(subcommand: &str, target: &OsStr, folder: &Path) -> Result<Command, String> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo
@@ -57,6 +58,9 @@ pub fn command(subcommand: &str, target: &OsStr, folder: &Path) -> Result<Comman
         .args(["-Ztrim-paths", "--config", &format!("profile.{PROFILE}.trim-paths='all'")])
         .arg("--target-dir")
         .arg(folder);
+    if target.as_encoded_bytes().starts_with(b"thumb") {
+        cargo.args(["--config", &format!("profile.{PROFILE}.opt-level='z'")]);
+    }
     for name in HOST_VARIABLES {
         cargo.env_remove(name);
     }

@@ -74,12 +74,8 @@ pub fn describe_to(
         devices.extend(bytemuck::bytes_of(&entry));
     }
     let (console, board) = (console.unwrap_or(0), board.own.map_or("", |own| own.text).into());
-    // Whether the real stack fits is checked once it is known.
-    const ANY_STACK_BYTES: u32 = 1 << 10;
-    Ok(firmware.set_launch(
-        &LaunchOptions { devices, console, board, ..firmware.launch() },
-        ANY_STACK_BYTES,
-    )?)
+    firmware.replace_launch(&LaunchOptions { devices, console, board, ..firmware.launch() });
+    Ok(())
 }
 
 fn find_uart(board: &Description, name: &str) -> Result<(usize, &'static Device<'static>)> {

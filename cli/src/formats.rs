@@ -4,7 +4,7 @@ use crate::boards;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, ValueEnum};
 use ibrik_boards::{ALL, Card, Description, UBoot};
-use ibrik_builder::firmware::{Firmware, card, is_raw};
+use ibrik_builder::firmware::{self, Firmware, card, is_raw};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -28,6 +28,8 @@ enum Format {
     Elf,
     /// The bytes of memory, for a boot loader
     Bin,
+    /// Intel HEX, for the tools that program a microcontroller's flash
+    Hex,
     /// For U-Boot's `bootm`
     Uimage,
     /// The image of a memory card that the board boots from
@@ -38,6 +40,7 @@ enum Format {
 pub enum Writer {
     Elf,
     Bin,
+    Hex,
     Uimage(UBoot),
     Card(BootFiles),
 }
@@ -48,6 +51,9 @@ impl Choice {
         Ok(match self.format {
             Format::Elf => Writer::Elf,
             Format::Bin => Writer::Bin,
+            Format::Hex => board.chip.map(|_| Writer::Hex).ok_or_else(|| {
+                unsuited(board, "does not run from a flash", |it| it.chip.is_some())
+            })?,
             Format::Uimage => Writer::Uimage(board.u_boot.ok_or_else(|| {
                 unsuited(board, "has no U-Boot to boot a uImage", |it| it.u_boot.is_some())
             })?),
@@ -61,6 +67,7 @@ impl Writer {
         Ok(match self {
             Writer::Elf => firmware.to_elf(),
             Writer::Bin => firmware.to_bin(),
+            Writer::Hex => firmware.to_hex(),
             Writer::Uimage(u_boot) => firmware.to_uimage(u_boot == UBoot::RunsInPlace),
             Writer::Card(boot_files) => boot_files.card(firmware.to_bin(), &[])?,
         })
@@ -69,7 +76,8 @@ impl Writer {
 
 /// The names of the formats that `board` can use.
 pub fn names(board: &Description) -> Vec<&'static str> {
-    let optional = [board.u_boot.map(|_| "uimage"), board.card.map(|_| "sd")];
+    let optional =
+        [board.chip.map(|_| "hex"), board.u_boot.map(|_| "uimage"), board.card.map(|_| "sd")];
     ["elf", "bin"].into_iter().chain(optional.into_iter().flatten()).collect()
 }
 
@@ -140,6 +148,9 @@ fn read_boot_file(path: &Path) -> Result<Vec<u8>> {
 
 /// Reads a firmware of any format. An error reads on from "FILE cannot be run: ".
 pub fn read(file: &[u8]) -> Result<Firmware> {
+    if let Some(raw) = firmware::from_hex(file) {
+        return read_raw(&raw.context("it is Intel HEX with a damaged or a missing record")?);
+    }
     if card::is_card(file) {
         let mut names = ALL.iter().filter_map(|board| board.card).map(|card| card.kernel_file);
         let kernel = names.find_map(|name| card::read_file(file, name)).filter(|it| is_raw(it));

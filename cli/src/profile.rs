@@ -3,6 +3,7 @@
 use crate::output::{self, OutputFile};
 use anyhow::{Context, Result, anyhow};
 use clap::{Args, ValueEnum};
+use ibrik_boards::Description;
 use ibrik_builder::Goal;
 use ibrik_builder::explain::Explanation;
 use ibrik_builder::profile::Recording;
@@ -16,7 +17,7 @@ const MAX_PROFILE_BYTES: u64 = 256 << 20;
 /// What steers the optimizer.
 #[derive(Debug, Default, PartialEq, Args)]
 pub struct Tuning {
-    /// What the code should have most of [default: speed]
+    /// What the code should have most of [default: speed, or size on a microcontroller]
     #[arg(long, value_enum, value_name = "GOAL")]
     opt: Option<Opt>,
     /// Optimize for the run that --profile-out recorded in this file
@@ -33,8 +34,9 @@ enum Opt {
 }
 
 impl Tuning {
-    pub fn goal(&self) -> Goal {
-        if self.opt == Some(Opt::Size) { Goal::Size } else { Goal::Speed }
+    pub fn goal(&self, board: &Description) -> Goal {
+        let default = if board.chip.is_some() { Opt::Size } else { Opt::Speed };
+        if self.opt.unwrap_or(default) == Opt::Size { Goal::Size } else { Goal::Speed }
     }
 }
 

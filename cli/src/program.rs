@@ -14,6 +14,7 @@ use ibrik_builder::firmware::{Firmware, LaunchOptions};
 use ibrik_builder::jdk::Jdk;
 use ibrik_builder::profile::Profiling;
 use ibrik_builder::{Dispatch, Request, Timings};
+use ibrik_image::launch::LaunchFlags;
 use std::env;
 use std::fs::File;
 use std::io::Read;
@@ -27,6 +28,8 @@ pub struct Program<'a> {
     pub board: &'static Description,
     /// Whether a build is for a debugger.
     pub debuggable: bool,
+    /// Those that the firmware will be launched with.
+    flags: LaunchFlags,
     options: &'a options::Program,
     form: Form,
     has_counters: bool,
@@ -55,10 +58,10 @@ impl<'a> Program<'a> {
     pub fn open(options: &'a options::Program) -> Result<Program<'a>> {
         let chosen = options.board.as_deref().map(boards::find).transpose()?;
         let form = Form::of(options)?;
-        let debuggable = options.debuggable;
+        let (debuggable, flags) = (options.debuggable, LaunchFlags::empty());
         let Form::Firmware(firmware) = &form else {
             let board = chosen.unwrap_or(&ibrik_boards::ALL[0]);
-            return Ok(Program { board, debuggable, options, form, has_counters: false });
+            return Ok(Program { board, debuggable, flags, options, form, has_counters: false });
         };
         let name = options.name.display();
         let board =
@@ -92,7 +95,7 @@ impl<'a> Program<'a> {
             "{name} is already built, so --opt and --profile cannot change it\n  \
              help: give them to `ibrik build`"
         );
-        Ok(Program { board, debuggable, options, form, has_counters: false })
+        Ok(Program { board, debuggable, flags, options, form, has_counters: false })
     }
 
     /// A program of ibrik's making, built with `options` but for their board and name.
@@ -103,7 +106,13 @@ impl<'a> Program<'a> {
         main_class: &'static str,
     ) -> Program<'a> {
         let form = Form::Generated(class_path.clone(), main_class);
-        Program { board, debuggable: options.debuggable, options, form, has_counters: false }
+        let (debuggable, flags) = (options.debuggable, LaunchFlags::empty());
+        Program { board, debuggable, flags, options, form, has_counters: false }
+    }
+
+    /// Makes the build choose a kernel that can follow `launch`.
+    pub fn for_launch(self, launch: &LaunchOptions) -> Self {
+        Program { flags: launch.flags, ..self }
     }
 
     /// Makes the build count what it does, for a profile.
@@ -168,7 +177,7 @@ impl<'a> Program<'a> {
             None => Profiling::Off,
         };
         let boards::Kernels { plain, with_drivers } = boards::Kernels::of(self.board)?;
-        let plain = plain.filter(|_| console == 0);
+        let plain = plain.filter(|it| console == 0 && (self.flags.is_empty() || !it.is_lean()));
         let bar = ProgressBar::start();
         let classes = self.classes(&jdk)?;
         let built = ibrik_builder::build(&Request {
@@ -182,11 +191,13 @@ impl<'a> Program<'a> {
             dispatch: match self.options.dispatch {
                 // gdb cannot follow a step through the kernel's handler of cache misses.
                 None if self.debuggable => Dispatch::Tables,
+                // A cache there takes RAM, and more instructions than a vtable.
+                None if self.board.chip.is_some() => Dispatch::Tables,
                 None | Some(options::Dispatch::Caches) => Dispatch::Caches,
                 Some(options::Dispatch::Tables) => Dispatch::Tables,
             },
             debuggable: self.debuggable,
-            goal: self.options.tuning.goal(),
+            goal: self.options.tuning.goal(self.board),
             profiling,
             strict: self.options.strict,
             cache: cache_folder()
@@ -279,6 +290,11 @@ pub fn set_launch(
         cores <= *max_cores,
         "{name} cannot run on {cores} cores: its limit is {max_cores}\n  \
          help: `ibrik boards` gives each board's"
+    );
+    ensure!(
+        launch.flags.is_empty() || !firmware.kernel().is_lean(),
+        "this firmware's kernel is built for size, and has neither --trace nor --gc-stress\n  \
+         help: give the option to `ibrik build`, or run the program that it was built from"
     );
     let LaunchOptions { devices, console, board: file, .. } = firmware.launch();
     let launch = &LaunchOptions { devices, console, board: file, ..launch.clone() };

@@ -12,6 +12,9 @@ pub const FORMAT_VERSION: u32 = 1;
 ///
 /// The header's page and the sections before `Code` are read-only. `Code` and `DispatchStubs`
 /// share pages with nothing else. The rest is writable.
+///
+/// In flash there are no pages, and the three sections from `StaticReferences` on have addresses in
+/// RAM. The image then holds their first values: see [`Header::writable_copy`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Section {
     /// Objects that nothing writes, back to back. They refer only to other image objects.
@@ -44,6 +47,11 @@ pub enum Section {
 
 impl Section {
     pub const COUNT: usize = Section::Launch as usize + 1;
+
+    /// Whether a running program writes it.
+    pub fn is_writable(self) -> bool {
+        (Section::StaticReferences..Section::Launch).contains(&self)
+    }
 
     pub const ALL: [Section; Section::COUNT] = {
         use Section::*;
@@ -230,12 +238,35 @@ impl Identity {
 impl Header {
     pub const BYTES: u32 = size_of::<Header>() as u32;
 
+    /// The sections that a running program writes.
+    pub fn writable(&self) -> Span {
+        Span::between(self[Section::StaticReferences].start, self[Section::WritableObjects].end())
+    }
+
+    /// Where an image that runs from flash keeps the bytes of [`Header::writable`].
+    pub fn writable_copy(&self) -> Option<Address> {
+        let is_apart = self[Section::StaticReferences].start > self.identity.launch.start;
+        is_apart.then(|| Address(self[Section::DispatchStubs].end().0.wrapping_add(7) & !7))
+    }
+
+    /// Where in the image a section's bytes are.
+    pub fn stored(&self, section: Section) -> Span {
+        let Span { start, bytes } = self[section];
+        match self.writable_copy() {
+            Some(copy) if section.is_writable() => {
+                let offset = start.0.wrapping_sub(self[Section::StaticReferences].start.0);
+                Span::new(Address(copy.0.wrapping_add(offset)), bytes)
+            }
+            _ => Span::new(start, bytes),
+        }
+    }
+
     /// Reads the header of `image`, and checks that the image is whole and that its sections lie
     /// inside it, in order. What the sections hold is not checked.
     pub fn read(image: &[u8]) -> Result<Header, ImageError> {
         let bytes = image.get(..size_of::<Header>()).ok_or(ImageError::NoImage)?;
         let header: Header = bytemuck::pod_read_unaligned(bytes);
-        let Identity { extent, checksum: expected, launch, .. } = header.identity;
+        let Identity { extent, checksum: expected, .. } = header.identity;
         header.identity.check_format()?;
         let truncated = ImageError::Truncated { present: image.len(), expected: extent.bytes };
         let whole = image.get(..extent.bytes.max(Header::BYTES) as usize).ok_or(truncated)?;
@@ -249,8 +280,11 @@ impl Header {
             span.start.0.saturating_sub(extent.start.0) >= Header::BYTES
                 && end(span).is_some_and(|end| end <= limit)
         };
-        let sections = || header.sections.iter().chain([&launch]);
-        if !sections().all(inside) || !sections().is_sorted_by(|a, b| a.end() <= b.start) {
+        if header.sections.iter().any(|span| end(span).is_none()) {
+            return Err(ImageError::Malformed);
+        }
+        let stored = Section::ALL.map(|section| header.stored(section));
+        if !stored.iter().all(inside) || !stored.is_sorted_by(|a, b| a.end() <= b.start) {
             return Err(ImageError::Malformed);
         }
         Ok(header)

@@ -21,9 +21,16 @@ pub struct KernelInfo {
     /// An [`crate::Isa`].
     pub isa: u32,
     pub board: BoardName,
-    /// Where the kernel expects the image: a page boundary above all of its own memory.
+    /// Where the kernel expects the image: above itself, and in RAM at a page boundary.
     pub image_start: Address,
     pub ram_end: Address,
+    /// Null unless kernel and image run in place from flash.
+    pub flash_end: Address,
+    /// If they do, the image's writable sections are copied to here.
+    pub kernel_ram_end: Address,
+    /// Not zero in a kernel that is built for size. It heeds no [`crate::launch::LaunchFlags`], and
+    /// the entries that it lacks are null.
+    pub is_lean: u32,
     /// Entry points, indexed by [`Stub`] and by [`Service`].
     pub stubs: [Address; Stub::COUNT],
     pub services: [Address; Service::COUNT],

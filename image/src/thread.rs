@@ -33,7 +33,7 @@ crate::record! {
     pub struct ExitFrame {
         pub sp: Address,
         pub return_address: Address,
-        /// The saved integer registers, 8 bytes each, by number; null if the stub saves none.
+        /// The saved integer registers, a word each, by number; null if the stub saves none.
         pub registers: Address,
     }
 }

@@ -4,6 +4,7 @@ use crate::Board;
 use crate::console::print;
 use crate::machine::BoardMachine;
 use crate::names::{self, MethodName};
+use crate::text::Decimal;
 use ibrik_image::frames::{MethodRecord, MethodTraits, Position};
 use ibrik_image::{Address, Memory};
 use ibrik_runtime_core::frames::{Cursor, FrameTable};
@@ -27,7 +28,7 @@ pub fn print_frames<B: Board>(frames: &mut FrameTable, mut cursor: Cursor, with_
 
 fn is_helper(memory: &impl Memory, method: Address) -> bool {
     memory.read::<MethodRecord>(method).traits.contains(MethodTraits::HIDDEN)
-        || names::method(memory, method).class.starts_with(HELPER_PACKAGE)
+        || names::method(memory, method).class.0.starts_with(HELPER_PACKAGE)
 }
 
 pub fn print_method<B: Board>(record: Address, line: u32) {
@@ -35,6 +36,6 @@ pub fn print_method<B: Board>(record: Address, line: u32) {
     let MethodName { class, method, file } = names::method(&memory, record);
     match line {
         0 => print::<B>(format_args!("\tat {class}.{method}({file})\n")),
-        _ => print::<B>(format_args!("\tat {class}.{method}({file}:{line})\n")),
+        _ => print::<B>(format_args!("\tat {class}.{method}({file}:{})\n", Decimal(line))),
     }
 }

@@ -5,6 +5,7 @@ use ibrik_arch::{Clock, Cpu, Region};
 use ibrik_devices::channels::{Calendar, NoCalendar};
 use ibrik_image::Address;
 use ibrik_loader::Handoff;
+use ibrik_runtime_core::{IS_MICROCONTROLLER, Reserve};
 
 pub trait Board {
     type Cpu: Cpu;
@@ -13,6 +14,14 @@ pub trait Board {
     type Drivers: Drivers;
 
     const DEFAULT_STACK_BYTES: u32;
+
+    /// A microcontroller's kernel without drivers also leaves out `Math`'s functions, inline caches,
+    /// tracing, heap dumps, `--gc-stress` and the words of its assertions. A program that needs any
+    /// of those gets the other.
+    const IS_LEAN: bool = IS_MICROCONTROLLER && !Self::Drivers::ARE_PRESENT;
+
+    #[doc(hidden)]
+    const RESERVE: Reserve = Reserve::of(Self::Cpu::ISA, Self::IS_LEAN);
 
     /// How often an idle core wakes while a thread waits for input, if it has to.
     const INPUT_NAP_NS: Option<u64> = None;
@@ -32,6 +41,11 @@ pub trait Board {
     /// It is called once, before all that follows. The regions are in order, and cover RAM from
     /// the kernel's start on.
     unsafe fn start(ram: &[Region]) -> u32;
+
+    /// What went wrong in [`Board::start`], as a line for standard error.
+    fn warning() -> Option<&'static str> {
+        None
+    }
 
     fn console() -> impl Uart;
 

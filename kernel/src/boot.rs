@@ -3,6 +3,7 @@
 use crate::lock::{self, Kernel};
 use crate::machine::BoardMachine;
 use crate::state::{IBRIK_KERNEL_INFO, PROGRAM, Program, entry_stub, program, symbol};
+use crate::text::Text;
 use crate::{Board, console, cores, crash, drivers, fault, kernel_heap, threads, trace};
 use ibrik_arch::{Cpu, Protection, Region};
 use ibrik_image::header::{Header, Section};
@@ -10,12 +11,12 @@ use ibrik_image::kernel::{Hook, Stub};
 use ibrik_image::launch::Launch;
 use ibrik_image::object::CARD_SHIFT;
 use ibrik_image::{Address, Memory, PAGE_BYTES, Span};
-use ibrik_runtime_core::MemoryPlan;
 use ibrik_runtime_core::machine::Machine;
 use ibrik_runtime_core::runtime::Runtime;
+use ibrik_runtime_core::{IS_MICROCONTROLLER, MemoryPlan};
 
 pub fn boot<B: Board>() -> ! {
-    let (info, machine) = (&IBRIK_KERNEL_INFO, BoardMachine::<B>::new());
+    let (info, mut machine) = (&IBRIK_KERNEL_INFO, BoardMachine::<B>::new());
     // SAFETY: the address is aligned RAM that nothing writes, and any bytes are a `Header`.
     let header: &Header = unsafe { &*BoardMachine::<B>::pointer(info.image_start) };
     // SAFETY: nothing has run yet.
@@ -25,19 +26,33 @@ pub fn boot<B: Board>() -> ! {
     // Locks need the MMU and the MMU needs the plan, so a refusal has to wait for both.
     let launched = header.identity.check_for(info.board, info.image_start).map(|()| {
         let launch: Launch = machine.read(header[Section::Launch].start);
-        let extent = header.identity.extent;
-        (launch, MemoryPlan::new(extent, usable_end, &launch, B::DEFAULT_STACK_BYTES))
+        let stack_bytes = B::DEFAULT_STACK_BYTES;
+        let plan = match IS_MICROCONTROLLER {
+            true => MemoryPlan::in_place(header, usable_end, &launch, stack_bytes, B::RESERVE),
+            false => MemoryPlan::new(header.identity.extent, usable_end, &launch, stack_bytes),
+        };
+        (launch, plan)
     });
     let planned = launched.as_ref().ok().and_then(|(_, plan)| plan.as_ref().ok());
     // SAFETY: this runs once, and `regions` goes from the kernel's start to the end of RAM.
     let table_bytes = unsafe { B::start(&regions(header, planned, ram_end)) };
     launched.iter().for_each(|(launch, _)| drivers::start::<B>(launch));
     console::start::<B>(info.board.as_str());
+    B::warning().into_iter().for_each(|warning| console::stderr::<B>(warning.as_bytes()));
     let (launch, plan) = match launched {
         Ok((launch, Ok(plan))) => (launch, plan),
+        // The tool refuses both with their figures, which here would take a formatter.
+        Ok((_, Err(_))) | Err(_) if B::IS_LEAN => {
+            let cause = Text("its image is missing, or is for another board");
+            fault::refuse::<B>(&cause, "make a new one with `ibrik build`")
+        }
         Ok((_, Err(shortfall))) => fault::refuse::<B>(&shortfall, "lower --heap or --stack"),
         Err(error) => fault::refuse::<B>(&error, "make a new one with `ibrik build`"),
     };
+
+    if IS_MICROCONTROLLER && let Some(copy) = header.writable_copy() {
+        machine.copy(Span::new(copy, header.writable().bytes), header.writable().start);
+    }
 
     // SAFETY: the plan gives this memory to nothing else.
     unsafe {
@@ -50,8 +65,11 @@ pub fn boot<B: Board>() -> ! {
     unsafe { crash::adopt::<B>(usable_end) };
     let first_card = u64::from(info.image_start.0 >> CARD_SHIFT);
     let cards = B::Cpu::ISA.widen(plan.cards.start).wrapping_sub(first_card);
-    let kernel_bytes = symbol!(__trap_stack_top) - symbol!(__data_start);
-    let image_bytes = header.identity.extent.end() - header[Section::StaticReferences].start;
+    let kernel_bytes = symbol!(__kernel_ram_end) - symbol!(__kernel_ram_start);
+    let image_bytes = match IS_MICROCONTROLLER {
+        true => plan.stubs.start - header.writable().start,
+        false => header.identity.extent.end() - header.writable().start,
+    };
     PROGRAM.call_once(|| Program {
         header,
         launch,
@@ -106,12 +124,14 @@ fn start_runtime<B: Board>() {
     let miss_handler = IBRIK_KERNEL_INFO.stubs[Stub::CacheMiss as usize];
     let memory = &mut BoardMachine::<B>::new();
     lock::install(|| Runtime::new(memory, header, plan, entry_stub(), miss_handler));
-    trace::load();
+    if !B::IS_LEAN {
+        trace::load();
+    }
 
     let mut kernel = Kernel::<B>::lock();
     let started =
         threads::adopt_main(&mut kernel).and_then(|()| cores::start(&mut kernel, launch.cores));
     if started.is_err() {
-        fault::refuse::<B>(&"there is no room for the stacks of its cores", "lower --heap");
+        fault::refuse::<B>(&Text("there is no room for the stacks of its cores"), "lower --heap");
     }
 }

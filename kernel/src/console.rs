@@ -12,9 +12,10 @@ use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
 use ibrik_arch::Cpu;
 use ibrik_console::board::{self as link, Input, Log};
 use ibrik_console::heap::HeapRecord;
+use ibrik_runtime_core::IS_MICROCONTROLLER;
 use spin::{Mutex, Once};
 
-const INPUT_BYTES: usize = 1024;
+const INPUT_BYTES: usize = if IS_MICROCONTROLLER { 128 } else { 1024 };
 
 /// Taken only with interrupts masked.
 static INPUT: Mutex<Input<INPUT_BYTES>> = Mutex::new(Input::new());
@@ -46,7 +47,9 @@ fn send<B: Board>(byte: u8) {
 }
 
 pub fn start<B: Board>(board: &str) {
-    WIRE.call_once(|| send::<B>);
+    if !B::IS_LEAN {
+        WIRE.call_once(|| send::<B>);
+    }
     link::greet(&mut send::<B>, board);
 }
 

@@ -7,24 +7,29 @@
 
 use crate::lock::Kernel;
 use crate::machine::BoardMachine;
+use crate::wide::Wide;
 use crate::{Board, console, drivers, dump, kernel_heap, trial};
 use core::mem::offset_of;
 use core::ptr::NonNull;
-use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::*, compiler_fence};
+use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::*, compiler_fence};
 use ibrik_arch::{Clock, Cpu, TRAP_STACK_BYTES};
 use ibrik_image::Address;
 use ibrik_image::thread::ThreadRecord;
+use ibrik_runtime_core::IS_MICROCONTROLLER;
 use ibrik_runtime_core::runtime::OutOfMemory;
 use ibrik_runtime_core::scheduler::MAX_CORES;
 
 /// Enough to print a thread dump.
-const IDLE_STACK_BYTES: u32 = 3 << 10;
+const fn idle_stack_bytes<B: Board>() -> u32 {
+    if IS_MICROCONTROLLER { B::RESERVE.kernel - 448 } else { 3 << 10 }
+}
 
 /// No deadline is this early, so the timer is set again.
 const ALARM_UNKNOWN: u64 = 0;
 
 /// One to a cache line. Debuggers and the sampler read the first field.
-#[repr(C, align(64))]
+#[repr(C)]
+#[cfg_attr(target_pointer_width = "64", repr(align(64)))]
 struct Core {
     /// The record of the running thread; null while idle. Written under the lock.
     thread: AtomicU32,
@@ -32,7 +37,7 @@ struct Core {
     has_request: AtomicBool,
     interrupts: AtomicU32,
     /// What the timer is set to.
-    alarm: AtomicU64,
+    alarm: Wide,
 }
 
 #[unsafe(export_name = "IBRIK_CORES")]
@@ -42,7 +47,7 @@ static CORES: [Core; MAX_CORES] = [const {
         idle_context: AtomicU32::new(0),
         has_request: AtomicBool::new(false),
         interrupts: AtomicU32::new(0),
-        alarm: AtomicU64::new(ALARM_UNKNOWN),
+        alarm: Wide::new(ALARM_UNKNOWN),
     }
 }; _];
 
@@ -75,7 +80,7 @@ pub(crate) fn idle_context(core: usize) -> NonNull<Address> {
 
 #[inline(always)]
 pub(crate) fn set_alarm<B: Board>(core: usize, deadline: u64) {
-    if CORES[core].alarm.load(Relaxed) != deadline {
+    if CORES[core].alarm.get() != deadline {
         move_alarm::<B>(core, deadline);
     }
 }
@@ -83,7 +88,7 @@ pub(crate) fn set_alarm<B: Board>(core: usize, deadline: u64) {
 #[cold]
 #[inline(never)]
 fn move_alarm<B: Board>(core: usize, deadline: u64) {
-    CORES[core].alarm.store(deadline, Relaxed);
+    CORES[core].alarm.set(deadline);
     B::clock().set_alarm(deadline.min(trial::deadline()));
 }
 
@@ -142,7 +147,7 @@ pub(crate) fn kick<B: Board>(cores: u32) {
 /// Does all that a request may stand for. It is a safepoint.
 pub(crate) fn attend<B: Board>(kernel: &mut Kernel<B>) {
     this::<B>().has_request.store(false, Relaxed);
-    this::<B>().alarm.store(ALARM_UNKNOWN, Relaxed);
+    this::<B>().alarm.set(ALARM_UNKNOWN);
     compiler_fence(SeqCst);
     if console::take_new_input() {
         kernel.scheduler.wake_readers();
@@ -153,7 +158,7 @@ pub(crate) fn attend<B: Board>(kernel: &mut Kernel<B>) {
         kernel.with_world_stopped(|kernel| dump::all_threads::<B>(kernel));
     }
     let now = B::clock().now();
-    if now >= trial::deadline() {
+    if !IS_MICROCONTROLLER && now >= trial::deadline() {
         trial::expire::<B>();
     }
     let is_slice_over = kernel.scheduler.tick(number::<B>(), now);
@@ -192,12 +197,12 @@ pub(crate) fn stop_others<B: Board>() {
 
 /// Gives the booting core its idle context, and starts others until there are `count` or no more.
 pub(crate) fn start<B: Board>(kernel: &mut Kernel<B>, count: u32) -> Result<(), OutOfMemory> {
-    let stack = kernel_heap::allocate_stack(IDLE_STACK_BYTES)?;
+    let stack = kernel_heap::allocate_stack(idle_stack_bytes::<B>())?;
     // SAFETY: the stack is new.
     let context = unsafe { B::Cpu::new_context(stack.end(), begin_idling::<B>) };
     CORES[0].idle_context.store(context.0, Relaxed);
     for core in 1..MAX_CORES.min(count as usize) {
-        let stack = kernel_heap::allocate_stack(TRAP_STACK_BYTES + IDLE_STACK_BYTES)?;
+        let stack = kernel_heap::allocate_stack(TRAP_STACK_BYTES + idle_stack_bytes::<B>())?;
         // SAFETY: each core is started once, on a new stack.
         if !unsafe { B::start_core(core, stack.end()) } {
             break;

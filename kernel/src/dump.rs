@@ -3,8 +3,9 @@
 use crate::backtrace::print_frames;
 use crate::console::{self, print};
 use crate::machine::BoardMachine;
+use crate::text::{Decimal, Hex, Text};
 use crate::{Board, names};
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use ibrik_image::class::InitRecord;
 use ibrik_image::{Address, Memory};
 use ibrik_runtime_core::frames::Cursor;
@@ -14,7 +15,7 @@ use ibrik_runtime_core::scheduler::{Blocker, Slot, State};
 /// The world is stopped.
 #[cold]
 pub fn all_threads<B: Board>(runtime: &mut Runtime) {
-    static DUMPS: AtomicU64 = AtomicU64::new(0);
+    static DUMPS: AtomicU32 = AtomicU32::new(0);
     console::exclusively::<B, _>(|| {
         print::<B>(format_args!("Thread dump:\n"));
         for index in 0.. {
@@ -22,7 +23,7 @@ pub fn all_threads<B: Board>(runtime: &mut Runtime) {
             print_thread::<B>(runtime, thread);
         }
         // It tells the host that the dump is whole.
-        console::statistic::<B>("thread_dumps", DUMPS.fetch_add(1, Relaxed) + 1);
+        console::statistic::<B>("thread_dumps", u64::from(DUMPS.fetch_add(1, Relaxed)) + 1);
     });
 }
 
@@ -41,16 +42,17 @@ pub fn deadlock<B: Board>(runtime: &mut Runtime, first: Slot) {
 
 fn print_thread<B: Board>(runtime: &mut Runtime, slot: Slot) {
     let (memory, thread) = (&BoardMachine::<B>::new(), &runtime.scheduler[slot]);
-    let (name, base, priority) = (thread.name.as_str(), thread.base_priority(), thread.priority());
-    print::<B>(format_args!("\"{name}\", priority {base}"));
+    let (name, base, priority) =
+        (Text(thread.name.as_str()), thread.base_priority(), thread.priority());
+    print::<B>(format_args!("\"{name}\", priority {}", Decimal(base.into())));
     if priority != base {
-        print::<B>(format_args!(" raised to {priority}"));
+        print::<B>(format_args!(" raised to {}", Decimal(priority.into())));
     }
-    let say = |text: &str| print::<B>(format_args!(": {text}"));
+    let say = |text: &str| print::<B>(format_args!(": {}", Text(text)));
     let say_of_monitor = |text, monitor| {
         let object = runtime.monitors.describe(monitor).0.map_or(Address::NULL, |it| it.address());
         let class = names::class(memory, memory.read(object));
-        print::<B>(format_args!(": {text} a {class} at {object:?}"));
+        print::<B>(format_args!(": {} a {class} at {}", Text(text), Hex(object.0.into(), 8)));
     };
     match thread.state() {
         State::Ready | State::Running | State::Ended => say("runnable"),
@@ -64,7 +66,7 @@ fn print_thread<B: Board>(runtime: &mut Runtime, slot: Slot) {
             print::<B>(format_args!(": waiting for the initialization of {class}"));
         }
     }
-    match runtime.holder(memory, slot).map(|holder| runtime.scheduler[holder].name.as_str()) {
+    match runtime.holder(memory, slot).map(|holder| Text(runtime.scheduler[holder].name.as_str())) {
         Some(holder) => print::<B>(format_args!(", held by \"{holder}\"\n")),
         None => print::<B>(format_args!("\n")),
     }

@@ -15,7 +15,6 @@ use ibrik_image::thread::ThreadRecord;
 use ibrik_image::{Address, Memory, Span};
 use ibrik_runtime_core::frames::Cursor;
 use ibrik_runtime_core::machine::{Machine, Thrown};
-use ibrik_runtime_core::plan::{KERNEL_RESERVE_BYTES, OVERFLOW_RESERVE_BYTES};
 use ibrik_runtime_core::runtime::OutOfMemory;
 
 /// Throws in the Java frame that called the kernel. It is a safepoint.
@@ -73,8 +72,8 @@ fn spare_error() -> Thrown {
 }
 
 /// The lowest that Java's stack pointer may ordinarily be.
-pub fn stack_floor(stack: Span) -> Address {
-    stack.start + KERNEL_RESERVE_BYTES + OVERFLOW_RESERVE_BYTES
+pub fn stack_floor<B: Board>(stack: Span) -> Address {
+    stack.start + B::RESERVE.bytes()
 }
 
 /// Makes a `StackOverflowError`, with the floor lowered meanwhile. The floor is back before any
@@ -82,12 +81,12 @@ pub fn stack_floor(stack: Span) -> Address {
 #[cold]
 pub fn stack_overflow<B: Board>() -> Thrown {
     let (mut machine, floor) =
-        (BoardMachine::<B>::new(), stack_floor(Kernel::<B>::lock().thread().stack));
+        (BoardMachine::<B>::new(), stack_floor::<B>(Kernel::<B>::lock().thread().stack));
     if machine.thread().stack_floor != floor {
         // The reserve ran out too. This error at least needs no stack.
         return spare_error();
     }
-    set_floor::<B>(floor - OVERFLOW_RESERVE_BYTES);
+    set_floor::<B>(floor - B::RESERVE.overflow);
     let thrown = machine.raise(Hook::StackOverflow, [0, 0]);
     set_floor::<B>(floor);
     thrown

@@ -8,6 +8,7 @@ use crate::console::{self, print};
 use crate::crash::{self, Fault};
 use crate::machine::BoardMachine;
 use crate::state::{PROGRAM, Program, entry_stub};
+use crate::text::{Hex, Text};
 use crate::{Board, cores, names};
 use core::fmt::{self, Display};
 use core::panic::PanicInfo;
@@ -24,6 +25,7 @@ const FAULT_STATUS: i32 = 134;
 const ERROR_STATUS: i32 = 1;
 
 pub(crate) fn refuse<B: Board>(cause: &dyn Display, remedy: &str) -> ! {
+    let remedy = Text(remedy);
     print::<B>(format_args!("error: this firmware cannot run: {cause}\n  help: {remedy}\n"));
     console::exit::<B>(ERROR_STATUS, &[])
 }
@@ -37,16 +39,19 @@ pub(crate) fn uncaught<B: Board>(Thrown(exception): Thrown) -> ! {
 }
 
 pub fn panic<B: Board>(info: &PanicInfo) -> ! {
-    die::<B>(format_args!("the kernel {info}"), None)
+    match B::IS_LEAN {
+        true => die::<B>(format_args!("the kernel panicked; with --trace load it says why"), None),
+        false => die::<B>(format_args!("the kernel {info}"), None),
+    }
 }
 
 pub(crate) fn trap<B: Board>(trap: &Trap, cause: Cause) -> ! {
-    let Trap { pc, address, syndrome, .. } = *trap;
-    let cause: &dyn Display = match &cause {
-        Cause::Other(cause) => cause,
-        _ => &format_args!("forbidden access to address {address:#x}"),
+    let [pc, address, syndrome] = [trap.pc, trap.address, trap.syndrome].map(|it| Hex(it, 1));
+    let cause: &dyn Display = match cause {
+        Cause::Other(cause) => &Text(cause),
+        _ => &format_args!("forbidden access to address {address}"),
     };
-    die::<B>(format_args!("{cause} at pc {pc:#x} (syndrome {syndrome:#x})"), Some(trap))
+    die::<B>(format_args!("{cause} at pc {pc} (syndrome {syndrome})"), Some(trap))
 }
 
 fn die<B: Board>(cause: fmt::Arguments, trap: Option<&Trap>) -> ! {

@@ -40,7 +40,7 @@ macro_rules! firmware {
                 Poll = "ibrik_stub_poll",
                 NewObject = "ibrik_stub_new_object",
                 NewArray = "ibrik_stub_new_array",
-                CacheMiss = "ibrik_stub_cache_miss",
+                CacheMiss = "ibrik_stub_cache_miss" unless_lean,
                 StackOverflow = "ibrik_stub_stack_overflow",
             }
             services {
@@ -130,8 +130,12 @@ macro_rules! firmware {
         }
     )*};
 
+    // The linker drops what no entry refers to.
+    (@unless_lean) => { ".if {is_lean}\n.4byte 0\n.else\n" };
+    (@end $of:ident) => { "\n.endif" };
+
     (@info $board:ty, $board_name:expr;
-        stubs { $($stub:ident = $stub_symbol:literal,)* }
+        stubs { $($stub:ident = $stub_symbol:literal $($unless:ident)?,)* }
         services { $($service:ident = $handler:ident,)* }
         assembly_leaves { $($leaf:ident = $leaf_symbol:literal,)* }
         math { $($math:ident = $function:ident,)* }
@@ -140,23 +144,29 @@ macro_rules! firmware {
             $crate::arch::define_exit_to!(),
             ".pushsection .text.ibrik_services, \"ax\"",
             ".balign 4",
+            $(concat!(".type ibrik_service_", stringify!($handler), ", STT_FUNC"),)*
             $(concat!("ibrik_service_", stringify!($handler), ": exit_to {", stringify!($service), "}"),)*
             ".popsection",
 
             ".pushsection .rodata.ibrik_kernel_info, \"a\"",
             ".balign 4",
             ".globl IBRIK_KERNEL_INFO",
-            ".type IBRIK_KERNEL_INFO, @object",
+            ".type IBRIK_KERNEL_INFO, STT_OBJECT",
             "IBRIK_KERNEL_INFO: .4byte {abi_hash}, {isa}",
             concat!("2: .ascii \"", $board_name, "\"; .zero {name_bytes} - (. - 2b)"),
-            ".4byte __image_start, __ram_end",
-            $(concat!(".4byte ", $stub_symbol),)*
+            ".4byte __image_start, __ram_end, __flash_end, __kernel_ram_end, {is_lean}",
+            $(concat!($($crate::firmware!(@$unless),)? ".4byte ", $stub_symbol $(, $crate::firmware!(@end $unless))?),)*
             $(concat!(".4byte ibrik_service_", stringify!($handler)),)*
             $(concat!(".4byte ", $leaf_symbol),)*
-            $(concat!(".4byte {", stringify!($math), "}"),)*
+            $(concat!($crate::firmware!(@unless_lean), ".4byte {", stringify!($math), "}", $crate::firmware!(@end math)),)*
             ".size IBRIK_KERNEL_INFO, . - IBRIK_KERNEL_INFO",
             ".popsection",
 
+            // For a linker script that leaves the size to the kernel. Handlers and faults need it.
+            ".globl IBRIK_TRAP_STACK_BYTES",
+            ".set IBRIK_TRAP_STACK_BYTES, 1536 - 768 * {is_lean}",
+
+            is_lean = const <$board as $crate::Board>::IS_LEAN as u32,
             abi_hash = const $crate::image::kernel::ABI_HASH,
             isa = const <<$board as $crate::Board>::Cpu as $crate::arch::Cpu>::ISA as u32,
             name_bytes = const size_of::<$crate::image::header::BoardName>(),

@@ -9,7 +9,6 @@ use crate::{Board, console, names};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ibrik_console::heap::{HeapRecord, MAX_BYTES};
 use ibrik_image::class::ClassRecord;
-use ibrik_image::header::Section;
 use ibrik_image::launch::LaunchFlags;
 use ibrik_image::thread::ThreadRecord;
 use ibrik_image::{Address, Memory, Span};
@@ -22,17 +21,14 @@ use ibrik_runtime_core::runtime::Runtime;
 #[inline(never)]
 pub fn on_out_of_memory<B: Board>(kernel: &mut Kernel<B>) {
     static IS_SENT: AtomicBool = AtomicBool::new(false);
-    if !program().launch.flags.contains(LaunchFlags::HEAP_DUMP) || IS_SENT.swap(true, Relaxed) {
+    let is_wanted = !B::IS_LEAN && program().launch.flags.contains(LaunchFlags::HEAP_DUMP);
+    if !is_wanted || IS_SENT.swap(true, Relaxed) {
         return;
     }
     kernel.with_world_stopped(|runtime| {
         let (machine, header) = (&mut BoardMachine::<B>::new(), program().header);
         runtime.collect(machine);
-        let writable = Span::between(
-            header[Section::StaticReferences].start,
-            header[Section::WritableObjects].end(),
-        );
-        send_memory(machine, writable);
+        send_memory(machine, header.writable());
         send_memory(machine, runtime.heap.old_space());
         send_array_classes(machine, runtime.heap.old_space());
         send_threads(machine, runtime);
@@ -61,7 +57,7 @@ fn send_array_classes<B: Board>(machine: &mut BoardMachine<B>, objects: Span) {
             console::heap::<B>(HeapRecord::ArrayClass {
                 record: record.0,
                 mirror,
-                name: name.as_bytes(),
+                name: name.0.as_bytes(),
             });
         }
     });

@@ -4,6 +4,7 @@ use core::alloc::{GlobalAlloc, Layout};
 use core::ptr::{self, NonNull};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use ibrik_image::{Address, Span};
+use ibrik_runtime_core::IS_MICROCONTROLLER;
 use ibrik_runtime_core::runtime::OutOfMemory;
 use linked_list_allocator::Heap;
 use spin::Mutex;
@@ -31,7 +32,7 @@ pub(crate) fn peak_bytes() -> u64 {
 
 /// Stacks leave the last of the heap to monitors, so that running threads can go on.
 pub(crate) fn has_room_for_stack(bytes: u32) -> bool {
-    const SPARE_BYTES: usize = 64 << 10;
+    const SPARE_BYTES: usize = if IS_MICROCONTROLLER { 512 } else { 64 << 10 };
     HEAP.lock().free() >= bytes as usize + SPARE_BYTES
 }
 
@@ -49,7 +50,9 @@ pub(crate) unsafe fn free_stack(start: *mut u8, bytes: u32) {
 }
 
 fn stack_layout(bytes: u32) -> Layout {
-    Layout::from_size_align(bytes as usize, 16).expect("a stack is smaller than the address space")
+    let alignment = 2 * size_of::<usize>();
+    Layout::from_size_align(bytes as usize, alignment)
+        .expect("a stack is smaller than the address space")
 }
 
 pub struct KernelHeap;

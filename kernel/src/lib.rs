@@ -36,10 +36,12 @@ pub mod services;
 mod state;
 pub mod storage;
 pub mod stubs;
+mod text;
 mod threads;
 mod trace;
 pub mod traps;
 mod trial;
+mod wide;
 mod wire;
 
 pub use board::{Board, Uart};

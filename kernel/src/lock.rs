@@ -17,7 +17,7 @@ use ibrik_arch::{Clock, Cpu};
 use ibrik_image::Address;
 use ibrik_runtime_core::heap::Allocation;
 use ibrik_runtime_core::runtime::{OutOfMemory, Runtime};
-use ibrik_runtime_core::scheduler::{Scheduler, Slot, Thread};
+use ibrik_runtime_core::scheduler::{MAX_CORES, Scheduler, Slot, Thread};
 use spin::Once;
 use spin::mutex::SpinMutex;
 
@@ -131,6 +131,9 @@ impl<B: Board> Kernel<B> {
     /// only if the world is not already stopping.
     #[cold]
     pub fn with_world_stopped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if MAX_CORES == 1 {
+            return work(self);
+        }
         while self.scheduler.is_stopping() {
             self.schedule(false);
         }

@@ -10,6 +10,7 @@ use bytemuck::Pod;
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicU32, Ordering};
 use ibrik_arch::calls::{self, Monomorphic};
+use ibrik_arch::thumb2::calls::cell;
 use ibrik_arch::{Clock, Cpu, JavaContext};
 use ibrik_image::kernel::{Hook, Stub};
 use ibrik_image::object::ObjectRef;
@@ -89,6 +90,16 @@ impl<B: Board> Memory for BoardMachine<B> {
 impl<B: Board> Machine for BoardMachine<B> {
     const ZEROING_STRIP_BYTES: u32 = B::Cpu::ISA.zeroing_strip_bytes();
 
+    #[inline(always)]
+    fn has_cards(&self) -> bool {
+        B::Cpu::ISA.marks_cards()
+    }
+
+    #[inline(always)]
+    fn is_lean(&self) -> bool {
+        B::IS_LEAN
+    }
+
     fn zero(&mut self, span: Span) {
         // SAFETY: as for `write`; the trait asks for the alignment.
         unsafe { B::Cpu::zero(span) }
@@ -138,7 +149,7 @@ impl<B: Board> Machine for BoardMachine<B> {
 
     fn emit_stub(&mut self, room: Span, class: Address, target: Address) -> Option<u32> {
         let miss_handler = IBRIK_KERNEL_INFO.stubs[Stub::CacheMiss as usize];
-        let target_word = self.read(target);
+        let target_word = self.read(B::Cpu::ISA.instruction_at(target));
         let stub = Monomorphic { at: room.start, class, target, target_word, miss_handler };
         let code = stub.encode(B::Cpu::ISA);
         let bytes =
@@ -151,11 +162,19 @@ impl<B: Board> Machine for BoardMachine<B> {
     }
 
     fn call_target(&self, return_address: Address) -> Address {
+        if B::Cpu::ISA.is_thumb() {
+            return self.read(cell(self, return_address));
+        }
         let site = calls::site(B::Cpu::ISA, return_address);
         calls::decode_call(B::Cpu::ISA, site, self.read(site)).expect("a call site holds no call")
     }
 
     fn patch_call(&mut self, return_address: Address, target: Address) -> Span {
+        if B::Cpu::ISA.is_thumb() {
+            let cell = cell(self, return_address);
+            self.write(cell, target);
+            return Span::new(cell, 0); // it is no code, so there is nothing to flush
+        }
         let site = calls::site(B::Cpu::ISA, return_address);
         // SAFETY: the site is in the image's table, so it is an aligned call. Each state of an
         // inline cache is right for every receiver, and its stub has been flushed.
@@ -168,6 +187,10 @@ impl<B: Board> Machine for BoardMachine<B> {
         Span::new(site, 4)
     }
 
+    fn code_pointer(&self, instruction: Address) -> Address {
+        B::Cpu::ISA.code_pointer(instruction)
+    }
+
     fn flush_code(&mut self, code: Span) {
         B::Cpu::flush_code(code);
     }
@@ -177,7 +200,7 @@ impl<B: Board> Machine for BoardMachine<B> {
     }
 
     fn report(&mut self, event: Event) {
-        if !program().launch.flags.is_empty() {
+        if !B::IS_LEAN && !program().launch.flags.is_empty() {
             console::exclusively::<B, _>(|| trace::report(self, event));
         }
     }

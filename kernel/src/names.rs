@@ -1,16 +1,17 @@
 //! Java's names for the records of the image.
 
+use crate::text::Text;
 use ibrik_image::class::{ClassRecord, text};
 use ibrik_image::frames::MethodRecord;
 use ibrik_image::{Address, Memory};
 
 pub struct MethodName<'a> {
-    pub class: &'a str,
-    pub method: &'a str,
-    pub file: &'a str,
+    pub class: Text<'a>,
+    pub method: Text<'a>,
+    pub file: Text<'a>,
 }
 
-pub fn class(memory: &impl Memory, record: Address) -> &str {
+pub fn class(memory: &impl Memory, record: Address) -> Text<'_> {
     string(memory, memory.read::<ClassRecord>(record).name)
 }
 
@@ -19,10 +20,11 @@ pub fn method(memory: &impl Memory, record: Address) -> MethodName<'_> {
     MethodName {
         class: string(memory, record.class_name),
         method: string(memory, record.name),
-        file: record.file.non_null().map_or("Unknown Source", |file| string(memory, file)),
+        file: record.file.non_null().map_or(Text("Unknown Source"), |file| string(memory, file)),
     }
 }
 
-fn string(memory: &impl Memory, address: Address) -> &str {
-    str::from_utf8(text(memory, address)).unwrap_or("?")
+fn string(memory: &impl Memory, address: Address) -> Text<'_> {
+    // SAFETY: the builder and the library write only UTF-8, and cut it between characters.
+    Text(unsafe { str::from_utf8_unchecked(text(memory, address)) })
 }

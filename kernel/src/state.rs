@@ -1,6 +1,6 @@
 //! The kernel's state, and the addresses that the linker gives it.
 
-use core::sync::atomic::AtomicU64;
+use crate::wide::Wide;
 use ibrik_image::header::Header;
 use ibrik_image::kernel::KernelInfo;
 use ibrik_image::launch::Launch;
@@ -44,7 +44,7 @@ pub struct Program {
 pub static PROGRAM: Once<Program> = Once::new();
 
 /// When `main` was entered; zero before that.
-pub static BOOT_NS: AtomicU64 = AtomicU64::new(0);
+pub static BOOT_NS: Wide = Wide::new(0);
 
 #[inline(always)]
 pub fn program() -> &'static Program {

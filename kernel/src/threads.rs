@@ -13,17 +13,23 @@ use ibrik_image::kernel::Hook;
 use ibrik_image::object::ObjectRef;
 use ibrik_image::thread::ThreadRecord;
 use ibrik_image::{Address, Memory, Span};
+use ibrik_runtime_core::IS_MICROCONTROLLER;
 use ibrik_runtime_core::machine::Machine;
-use ibrik_runtime_core::plan::{KERNEL_RESERVE_BYTES, OVERFLOW_RESERVE_BYTES};
+use ibrik_runtime_core::plan::SMALLEST_DEFAULT_STACK_BYTES;
 use ibrik_runtime_core::runtime::OutOfMemory;
 use ibrik_runtime_core::scheduler::{NORMAL_PRIORITY, Name, Slot};
 use spin::Mutex;
 
 /// For threads other than the main one, unless the program or `--stack` says otherwise.
-const DEFAULT_STACK_BYTES: u32 = 256 << 10;
+fn default_stack_bytes<B: Board>() -> u32 {
+    match IS_MICROCONTROLLER {
+        true => (B::DEFAULT_STACK_BYTES / 4).max(SMALLEST_DEFAULT_STACK_BYTES),
+        false => 256 << 10,
+    }
+}
 
 /// What a program asks for is only a hint.
-const SMALLEST_STACK_BYTES: u32 = 16 << 10;
+const SMALLEST_STACK_BYTES: u32 = if IS_MICROCONTROLLER { 512 } else { 16 << 10 };
 
 /// The stack of the thread that ended last, which could not free what it was standing on.
 static LAST_STACK: Mutex<Option<Span>> = Mutex::new(None);
@@ -51,11 +57,11 @@ pub fn start<B: Board>(
 ) -> Result<Slot, OutOfMemory> {
     free_last_stack::<B>(None);
     let bytes = match (stack_bytes, program().launch.stack_bytes) {
-        (0, 0) => DEFAULT_STACK_BYTES,
+        (0, 0) => default_stack_bytes::<B>(),
         (0, launched) => launched,
         (asked, _) => asked.clamp(SMALLEST_STACK_BYTES, 1 << 30),
     };
-    let bytes = bytes.next_multiple_of(16) + OVERFLOW_RESERVE_BYTES + KERNEL_RESERVE_BYTES;
+    let bytes = bytes.next_multiple_of(16) + B::RESERVE.bytes();
     if !kernel_heap::has_room_for_stack(bytes) {
         return Err(OutOfMemory);
     }
@@ -74,7 +80,7 @@ fn add<B: Board>(
     priority: u8,
 ) -> Result<Slot, OutOfMemory> {
     let slot = kernel.scheduler.add(record_on(stack), stack, context, priority)?;
-    let floor = exceptions::stack_floor(stack);
+    let floor = exceptions::stack_floor::<B>(stack);
     let record = ThreadRecord {
         stack_limit: floor,
         stack_floor: floor,

@@ -25,7 +25,7 @@ pub fn report(memory: &impl Memory, event: Event) {
                 Step::InitializerThrew => intern!("erroneous, since <clinit> threw"),
                 Step::AlreadyErroneous => intern!("needed again, and still erroneous"),
             };
-            println!("[init] {=str}: {=istr}", names::class(memory, class), step);
+            println!("[init] {=str}: {=istr}", names::class(memory, class).0, step);
         }
         Event::Collection { number, is_full, bytes_before, bytes_after, pause_ns }
             if wants(LaunchFlags::TRACE_GC) =>
@@ -62,13 +62,13 @@ fn cache(memory: &impl Memory, site: Address, selector: Address, class: Address,
     };
     println!(
         "[ic] {=str}.{=str}({=str}:{=u32}) calls {=str}.{=str} on {=str}: {=istr}",
-        caller,
-        method,
-        file,
+        caller.0,
+        method.0,
+        file.0,
         position.line,
-        callee.class,
-        callee.method,
-        names::class(memory, class),
+        callee.class.0,
+        callee.method.0,
+        names::class(memory, class).0,
         step
     );
 }

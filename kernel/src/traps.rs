@@ -3,8 +3,8 @@
 use crate::machine::BoardMachine;
 use crate::state::{PROGRAM, Program};
 use crate::{Board, console, cores, fault};
-use ibrik_arch::{Cause, Cpu, Trap};
-use ibrik_image::frames::{MINIMAL_FRAME_BYTES, Point, PointTraits, StackMap, return_address_slot};
+use ibrik_arch::{Cause, Cpu, Trap, thumb2};
+use ibrik_image::frames::{Point, PointTraits, StackMap, return_address_slot};
 use ibrik_image::header::Section;
 use ibrik_image::kernel::Hook;
 use ibrik_image::object::NULL_GUARD_BYTES;
@@ -25,24 +25,27 @@ pub fn trap<B: Board>(trap: &mut Trap) {
 fn throws_null_pointer<B: Board>(trap: &mut Trap, program: &Program) -> bool {
     let (mut memory, header, pc) =
         (BoardMachine::<B>::new(), program.header, Address(trap.pc as u32));
+    let isa = B::Cpu::ISA;
     if trap.address >= NULL_GUARD_BYTES.into() {
         return false;
     }
     // A stub has no frame and keeps the return address, so there it is the site that calls.
     if !header[Section::DispatchStubs].contains(pc) && !program.plan.stubs.contains(pc) {
         let points = header[Section::Points].table::<Point>();
-        let Some(point) = points.find(&memory, pc + 4, |point| point.address) else { return false };
+        let length = if isa.is_thumb() { thumb2::encode::length(memory.read(pc)) } else { 4 };
+        let next = isa.code_pointer(pc + length);
+        let Some(point) = points.find(&memory, next, |point| point.address) else { return false };
         let traits = memory.read::<StackMap>(point.stack_map).traits;
         if !traits.contains(PointTraits::NULL_CHECK) {
             return false;
         }
         if traits.contains(PointTraits::FRAMELESS) {
-            trap.sp -= u64::from(MINIMAL_FRAME_BYTES);
+            trap.sp -= u64::from(isa.minimal_frame_bytes());
             let slot = return_address_slot(Address(trap.sp as u32));
-            memory.write(slot, trap.return_address);
+            memory.write(slot, trap.return_address as usize);
         }
-        trap.return_address = B::Cpu::ISA.widen(point.address);
+        trap.return_address = isa.widen(point.address);
     }
-    trap.pc = B::Cpu::ISA.widen(header[Hook::NullPointer]);
+    trap.pc = isa.widen(header[Hook::NullPointer]);
     true
 }

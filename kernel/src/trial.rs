@@ -4,10 +4,12 @@
 //! the program takes that on itself. Ending in any other way resets the board, and so goes back.
 //! A firmware that no loader started does none of this.
 
+use crate::wide::Wide;
 use crate::{Board, console, cores, storage};
-use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ibrik_arch::{Clock, Cpu};
 use ibrik_loader::{Handoff, Standing};
+use ibrik_runtime_core::IS_MICROCONTROLLER;
 use ibrik_runtime_core::scheduler::NEVER;
 
 const TRIAL_NS: u64 = 3_000_000_000;
@@ -19,7 +21,7 @@ const NAP_NS: u64 = 20_000_000;
 static HANDOFF: Handoff = Handoff::NONE;
 
 /// These change under the kernel's lock, or when nothing else runs any more.
-static DEADLINE: AtomicU64 = AtomicU64::new(NEVER);
+static DEADLINE: Wide = Wide::new(NEVER);
 static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static IS_CONFIRMED: AtomicBool = AtomicBool::new(false);
 
@@ -29,8 +31,14 @@ pub fn handoff() -> Handoff {
     unsafe { (&raw const HANDOFF).read_volatile() }
 }
 
-#[inline(never)]
+/// No microcontroller has a loader.
+#[inline(always)]
 fn standing() -> Standing {
+    if IS_MICROCONTROLLER { Standing::Alone } else { standing_with_loader() }
+}
+
+#[inline(never)]
+fn standing_with_loader() -> Standing {
     if IS_CONFIRMED.load(Relaxed) { Standing::Confirmed } else { handoff().standing() }
 }
 
@@ -45,20 +53,20 @@ pub fn is_on() -> bool {
 /// No alarm may be set later than this.
 #[inline(always)]
 pub fn deadline() -> u64 {
-    DEADLINE.load(Relaxed)
+    if IS_MICROCONTROLLER { NEVER } else { DEADLINE.get() }
 }
 
 /// Starts the clock, unless an initializer has deferred or confirmed already.
 pub fn enter_main<B: Board>(now: u64) {
     if is_on() && !IS_DEFERRED.load(Relaxed) {
-        DEADLINE.store(now + TRIAL_NS, Relaxed);
+        DEADLINE.set(now + TRIAL_NS);
         cores::kick::<B>(1 << cores::number::<B>());
     }
 }
 
 pub fn defer() {
     IS_DEFERRED.store(true, Relaxed);
-    DEADLINE.store(NEVER, Relaxed);
+    DEADLINE.set(NEVER);
 }
 
 /// The deadline has passed. It is put off while the store has the flash or card.
@@ -66,7 +74,7 @@ pub fn defer() {
 pub fn expire<B: Board>() {
     match storage::try_turn::<B>() {
         Some(_turn) => _ = confirm::<B>(),
-        None => DEADLINE.store(B::clock().now() + u64::from(storage::RETRY_NS), Relaxed),
+        None => DEADLINE.set(B::clock().now() + u64::from(storage::RETRY_NS)),
     }
 }
 
@@ -74,7 +82,7 @@ pub fn expire<B: Board>() {
 #[cold]
 #[inline(never)]
 pub fn confirm<B: Board>() -> bool {
-    DEADLINE.store(NEVER, Relaxed);
+    DEADLINE.set(NEVER);
     if is_on() && B::confirm(&handoff()) {
         IS_CONFIRMED.store(true, Relaxed);
         console::confirmed::<B>();

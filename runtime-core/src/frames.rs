@@ -11,7 +11,10 @@ use ibrik_image::thread::{EntryFrame, ExitFrame, ThreadRecord};
 use ibrik_image::{Address, Memory, Table};
 
 /// A power of two.
-const CACHED_POINTS: usize = 64;
+const CACHED_POINTS: usize = if crate::IS_MICROCONTROLLER { 8 } else { 64 };
+
+/// What each saved register takes.
+const REGISTER_BYTES: u32 = size_of::<usize>() as u32;
 
 /// Where the entry stub goes on when the Java that it called returns, and when it throws.
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +64,8 @@ impl Frame {
     pub fn for_each_slot<M: Memory>(self, memory: &mut M, mut visit: impl FnMut(&mut M, Address)) {
         let map: StackMap = memory.read(self.stack_map);
         if !self.registers.is_null() {
-            set_bits(map.registers).for_each(|number| visit(memory, self.registers + 8 * number));
+            let slots = set_bits(map.registers).map(|it| self.registers + REGISTER_BYTES * it);
+            slots.for_each(|slot| visit(memory, slot));
         }
         for word in 0..map.bitmap_words {
             let bits = memory.read(self.stack_map + StackMap::BYTES + 4 * word);

@@ -25,7 +25,10 @@ pub mod tables;
 mod testing;
 
 pub use ids::{ClassId, FieldId, MethodId, SignatureId};
-pub use plan::{MemoryPlan, Shortfall};
+pub use plan::{MemoryPlan, Reserve, Shortfall};
+
+/// Whether this is built for a microcontroller, which has one core and counts its bytes of RAM.
+pub const IS_MICROCONTROLLER: bool = usize::BITS == 32;
 
 /// A hash map whose order depends on nothing but its keys and their history.
 pub type Map<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;

@@ -13,6 +13,16 @@ pub trait Machine: Memory {
     /// How much is zeroed between two chances to switch threads. A thread's buffer grows by this.
     const ZEROING_STRIP_BYTES: u32 = 8 << 10;
 
+    /// Whether compiled code marks cards. If not there is no nursery, and every collection is full.
+    fn has_cards(&self) -> bool {
+        true
+    }
+
+    /// A lean kernel leaves out `--gc-stress`.
+    fn is_lean(&self) -> bool {
+        false
+    }
+
     /// Clears a span whose ends are multiples of 8.
     fn zero(&mut self, span: Span);
 
@@ -41,6 +51,11 @@ pub trait Machine: Memory {
     /// Writes, at the start of `room`, a stub that goes to `target` if the receiver's class is
     /// `class`, and else to the miss handler. Returns its size, or `None` if it does not fit.
     fn emit_stub(&mut self, room: Span, class: Address, target: Address) -> Option<u32>;
+
+    /// What a call of the code at `instruction` goes through.
+    fn code_pointer(&self, instruction: Address) -> Address {
+        instruction
+    }
 
     /// Where the call that returns to `return_address` goes.
     fn call_target(&self, return_address: Address) -> Address;

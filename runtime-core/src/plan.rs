@@ -6,16 +6,40 @@
 //!
 //! The kernel follows the plan, and the tool makes the same one to refuse a program that does not
 //! fit. Stubs come first, to be within branch range of the code, and have their pages to themselves.
+//! A microcontroller's plan has the same order, and starts at the image's writable sections.
 
+use ibrik_image::header::{Header, Section};
 use ibrik_image::launch::Launch;
 use ibrik_image::object::{ALIGNMENT, CARD_SHIFT};
-use ibrik_image::{Address, PAGE_BYTES, Span};
+use ibrik_image::{Address, Isa, PAGE_BYTES, Span};
 
-/// The part of a stack's reserve in which Java makes a `StackOverflowError`.
-pub const OVERFLOW_RESERVE_BYTES: u32 = 5 << 10;
+/// The bytes at the low end of every stack that Java cannot ordinarily use.
+#[derive(Clone, Copy)]
+pub struct Reserve {
+    /// The part in which Java makes a `StackOverflowError`.
+    pub overflow: u32,
+    /// The part below that, for the last unchecked frames, saved registers and the kernel's own calls.
+    pub kernel: u32,
+}
 
-/// The part below that, for the last unchecked frames, saved registers and the kernel's own calls.
-pub const KERNEL_RESERVE_BYTES: u32 = 4 << 10;
+impl Reserve {
+    const LARGE: Reserve = Reserve { overflow: 5 << 10, kernel: 4 << 10 };
+
+    pub const fn of(isa: Isa, is_lean: bool) -> Reserve {
+        match (isa.is_thumb(), is_lean) {
+            (false, _) => Reserve::LARGE,
+            (true, false) => Reserve { overflow: 512, kernel: 1792 },
+            (true, true) => Reserve { overflow: 512, kernel: 1152 },
+        }
+    }
+
+    pub const fn bytes(self) -> u32 {
+        self.overflow + self.kernel
+    }
+}
+
+/// The least that a microcontroller's stack is given unless it is asked for.
+pub const SMALLEST_DEFAULT_STACK_BYTES: u32 = 2 << 10;
 
 /// One 64-bit word of the mark bitmap, and one entry of the block table, cover this much heap.
 pub(crate) const BLOCK_BYTES: u32 = 64 * ALIGNMENT;
@@ -86,7 +110,7 @@ impl MemoryPlan {
         };
         let cards_of = |bytes: u64| (bytes >> CARD_SHIFT) + 2;
         let blocks = heap / u64::from(BLOCK_BYTES) + 2;
-        let reserve = u64::from(OVERFLOW_RESERVE_BYTES + KERNEL_RESERVE_BYTES);
+        let reserve = u64::from(Reserve::LARGE.bytes());
 
         let stub_bytes = (image_bytes / 32 + 1).next_multiple_of(page);
         let stubs = take(stub_bytes);
@@ -112,6 +136,65 @@ impl MemoryPlan {
             heap,
         };
         (plan, end)
+    }
+
+    /// The plan for an image that runs from flash. It has no cards.
+    pub fn in_place(
+        header: &Header,
+        ram_end: Address,
+        launch: &Launch,
+        default_stack_bytes: u32,
+        reserve: Reserve,
+    ) -> Result<MemoryPlan, Shortfall> {
+        /// A default stack that is this small shrinks further with a small heap.
+        const SCARCE_STACK_BYTES: u32 = 16 << 10;
+        const SMALLEST_DEFAULT_HEAP_BYTES: u32 = 4 << 10;
+        /// QEMU is slow to store to a page that holds code, and these are its pages here.
+        const STUB_PAGE_BYTES: u32 = 1 << 10;
+        /// No board has as much, and no sum below overflows.
+        const MOST_BYTES: u32 = 1 << 29;
+
+        let (heap, stack) = (launch.heap_bytes.min(MOST_BYTES), launch.stack_bytes.min(MOST_BYTES));
+        let excess = u64::from(launch.heap_bytes - heap) + u64::from(launch.stack_bytes - stack);
+        let stack = match stack {
+            0 if heap != 0 && default_stack_bytes <= SCARCE_STACK_BYTES => {
+                default_stack_bytes.min((heap / 4).max(SMALLEST_DEFAULT_STACK_BYTES))
+            }
+            0 => default_stack_bytes,
+            asked => asked,
+        };
+        // About one site in three has a stub of its own.
+        let stub_bytes = header[Section::CallSites].bytes.next_multiple_of(STUB_PAGE_BYTES);
+        let start = header.writable().end();
+        let start = if stub_bytes == 0 { start } else { start.align_up(STUB_PAGE_BYTES) };
+        let stubs = Span::new(start, stub_bytes);
+        let stack = Span::new(stubs.end(), reserve.bytes() + stack.next_multiple_of(16));
+        let heap = match heap {
+            0 => (ram_end.0.saturating_sub(stack.end().0) / 4 * 3).max(SMALLEST_DEFAULT_HEAP_BYTES),
+            asked => asked,
+        };
+        let blocks = (heap / BLOCK_BYTES + 2) & !1;
+        let mark_bitmap = Span::new(stack.end(), 8 * blocks);
+        let block_table = Span::new(mark_bitmap.end(), 4 * blocks);
+        let mark_stack = Span::new(block_table.end(), 64 + 4 * blocks);
+        let heap = Span::new(mark_stack.end(), heap - heap % ALIGNMENT);
+        // At least the idle stack, the main thread's entry, the index of the stubs and a few monitors.
+        let end = heap.end() + reserve.kernel + stub_bytes;
+        if end > ram_end {
+            return Err(Shortfall { missing_bytes: u64::from(end - ram_end) + excess });
+        }
+        let (cards, card_objects) = Default::default();
+        Ok(MemoryPlan {
+            stubs,
+            stack,
+            cards,
+            card_objects,
+            mark_bitmap,
+            block_table,
+            mark_stack,
+            heap,
+            kernel_heap: Span::between(heap.end(), ram_end),
+        })
     }
 
     /// The bytes of the plan below the two heaps.
@@ -152,6 +235,28 @@ mod tests {
         let plan = plan(32 << 10, 16 << 10).unwrap();
         assert_eq!(plan.heap.bytes, 32 << 10);
         assert!(plan.overhead_bytes() < 40 << 10, "{}", plan.overhead_bytes());
+    }
+
+    fn in_place(heap_bytes: u32, stack_bytes: u32) -> Result<MemoryPlan, Shortfall> {
+        let mut header: Header = bytemuck::Zeroable::zeroed();
+        header[Section::StaticReferences].start = Address(0x2000_0800);
+        header[Section::WritableObjects] = Span::new(Address(0x2000_0900), 0x200);
+        let launch = Launch { heap_bytes, stack_bytes, ..Launch::default() };
+        let reserve = Reserve::of(Isa::Thumb2Single, true);
+        MemoryPlan::in_place(&header, Address(0x2002_0000), &launch, 12 << 10, reserve)
+    }
+
+    #[test]
+    fn a_microcontroller_has_a_bit_for_all_of_its_heap_and_no_more_stack_than_suits_that() {
+        for heap_bytes in [0, 8, 511, 512, 1024, 8 << 10, 100_001] {
+            let plan = in_place(heap_bytes, 0).unwrap();
+            assert!(plan.heap.bytes / BLOCK_BYTES < plan.mark_bitmap.bytes / 8);
+            assert!(plan.heap.start.0.is_multiple_of(ALIGNMENT));
+        }
+        assert!(in_place(8 << 10, 0).unwrap().overhead_bytes() <= 4 << 10);
+        assert!(in_place(0, 0).unwrap().stack.bytes > 12 << 10);
+        assert!(in_place(128 << 10, 0).is_err());
+        assert!(in_place(u32::MAX, u32::MAX).unwrap_err().missing_bytes > u32::MAX.into());
     }
 
     #[test]

@@ -44,16 +44,16 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn new(
-        memory: &mut impl Memory,
+        machine: &mut impl Machine,
         header: &Header,
         plan: &MemoryPlan,
         entry: EntryStub,
         miss_handler: Address,
     ) -> Runtime {
-        let flags = memory.read::<Launch>(header[Section::Launch].start).flags;
+        let flags = machine.read::<Launch>(header[Section::Launch].start).flags;
         Runtime {
             scheduler: Scheduler::default(),
-            heap: Heap::new(memory, header, plan, flags.contains(LaunchFlags::GC_STRESS)),
+            heap: Heap::new(machine, header, plan, flags.contains(LaunchFlags::GC_STRESS)),
             frames: FrameTable::new(header, entry),
             caches: InlineCaches::new(header[Section::CallSites], plan.stubs, miss_handler),
             monitors: Monitors::new(header[Section::ReadOnlyObjects]),

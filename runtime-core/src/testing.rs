@@ -42,6 +42,7 @@ pub struct TestBoard {
     pub operations: Vec<Operation>,
     /// A method that throws, and what.
     pub throwing: Option<(Address, ObjectRef)>,
+    pub has_cards: bool,
     sp: Address,
     /// Where the innermost frame's callee would return to.
     return_address: Address,
@@ -66,13 +67,23 @@ impl TestBoard {
         arena.fill(ram, 0xc5);
         let thread = arena.push(ThreadRecord::default());
         let (sp, return_address) = (plan.stack.end(), Address::NULL);
-        let (operations, throwing) = (Vec::new(), None);
-        TestBoard { arena, header, plan, thread, operations, throwing, sp, return_address }
+        let (operations, throwing, has_cards) = (Vec::new(), None, true);
+        TestBoard {
+            arena,
+            header,
+            plan,
+            thread,
+            operations,
+            throwing,
+            has_cards,
+            sp,
+            return_address,
+        }
     }
 
     pub fn runtime(&mut self) -> Runtime {
-        let mut runtime =
-            Runtime::new(&mut self.arena, &self.header, &self.plan, ENTRY, MISS_HANDLER);
+        let (header, plan) = (self.header, self.plan);
+        let mut runtime = Runtime::new(self, &header, &plan, ENTRY, MISS_HANDLER);
         runtime.scheduler = self.scheduler();
         runtime
     }
@@ -155,6 +166,10 @@ impl Memory for TestBoard {
 }
 
 impl Machine for TestBoard {
+    fn has_cards(&self) -> bool {
+        self.has_cards
+    }
+
     fn zero(&mut self, span: Span) {
         assert!((span.start.0 | span.bytes).is_multiple_of(8));
         self.fill(span, 0);

@@ -2,3 +2,8 @@
 
 pub mod calls;
 pub mod encode;
+#[cfg(all(target_arch = "arm", target_os = "none"))]
+mod native;
+
+#[cfg(all(target_arch = "arm", target_os = "none"))]
+pub use native::*;

@@ -13,8 +13,12 @@ pub use ibrik_kernel as kernel;
 pub type Base = ibrik_boards::loongson3::peripherals::WithDrivers;
 #[cfg(feature = "malta")]
 pub type Base = ibrik_boards::malta::peripherals::WithDrivers;
+#[cfg(feature = "mps2-an500")]
+pub type Base = ibrik_boards::mps2_an500::peripherals::WithDrivers;
 #[cfg(feature = "raspi3b")]
 pub type Base = ibrik_boards::raspi3b::peripherals::WithDrivers;
+#[cfg(feature = "stm32f405")]
+pub type Base = ibrik_boards::stm32f405::peripherals::WithDrivers;
 #[cfg(feature = "virt")]
 pub type Base = ibrik_boards::virt::peripherals::WithDrivers;
 

@@ -6,6 +6,7 @@ pub mod bcm_interrupts;
 pub mod bcm_mailbox;
 pub mod bcm_power;
 pub mod cfi;
+pub mod cmsdk_uart;
 pub mod gic;
 pub mod goldfish_rtc;
 pub mod i8259;
@@ -13,6 +14,7 @@ pub mod liointc;
 pub mod ns16550;
 pub mod pl011;
 pub mod sdhci;
+pub mod stm32_usart;
 
 /// The speed of every console.
 pub const BAUD: u32 = 115_200;

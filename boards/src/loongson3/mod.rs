@@ -30,6 +30,7 @@ pub const LOONGSON3: Description = Description {
     u_boot: None,
     card: None,
     storage: None,
+    chip: None,
     latitude: Latitude {
         ram_start: 0x8000_0000,
         most_ram_bytes: 256 << 20,

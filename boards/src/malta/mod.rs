@@ -38,6 +38,7 @@ pub const MALTA: Description = Description {
         layout_offset: 0x11_fe00,
         layout: Layout::new(0x12_0000, 1280 << 10, 0x3e_0000),
     }),
+    chip: None,
     latitude: Latitude {
         ram_start: 0x8000_0000,
         most_ram_bytes: 256 << 20,

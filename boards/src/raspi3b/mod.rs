@@ -38,6 +38,7 @@ pub const RASPI3B: Description = Description {
         layout_offset: 0,
         layout: Layout::new(4 << 20, 28 << 20, 64 << 20),
     }),
+    chip: None,
     latitude: Latitude {
         ram_start: 0,
         most_ram_bytes: 1008 << 20,

@@ -38,6 +38,7 @@ pub const VIRT: Description = Description {
         layout_offset: 0x1f_fe00,
         layout: Layout::new(2 << 20, 28 << 20, FLASH_BYTES),
     }),
+    chip: None,
     latitude: Latitude {
         ram_start: 0x4000_0000,
         most_ram_bytes: 1 << 30,

@@ -24,6 +24,7 @@ pub struct Item {
     /// `None` for an object.
     pub method: Option<String>,
     pub bytes: u32,
+    pub is_writable: bool,
 }
 
 pub fn sections(firmware: &Firmware) -> Vec<SectionSize> {
@@ -50,18 +51,23 @@ pub fn items(firmware: &Firmware) -> Vec<Item> {
             class: read_text(method.class_name),
             method: Some(read_text(method.name)),
             bytes: end - range.start,
+            is_writable: false,
         });
     }
-    for section in [Section::ReadOnlyObjects, Section::WritableObjects] {
+    let writable = &firmware.writable_memory();
+    for (section, objects) in
+        [(Section::ReadOnlyObjects, memory), (Section::WritableObjects, writable)]
+    {
         let mut object = header[section].start;
         while header[section].contains(object) {
-            let class: ClassRecord = memory.read(memory.read::<Address>(object));
+            let class: ClassRecord = memory.read(objects.read::<Address>(object));
             let bytes = match class.traits.contains(ClassTraits::ARRAY) {
-                true => array_bytes(class.size, memory.read(object + LENGTH_OFFSET)) as u32,
+                true => array_bytes(class.size, objects.read(object + LENGTH_OFFSET)) as u32,
                 false => class.size,
             };
             let class = descriptor::display_class(&read_text(class.name).replace('.', "/"));
-            items.push(Item { section: name_of(section), class, method: None, bytes });
+            let is_writable = section.is_writable();
+            items.push(Item { section: name_of(section), class, method: None, bytes, is_writable });
             object += bytes;
         }
     }

@@ -25,7 +25,9 @@ impl Firmware {
 
     pub(crate) fn kernel_address(&self, name: &str) -> Option<Address> {
         let mut symbols = self.kernel.executable.sections.iter().flat_map(|it| &it.symbols);
-        symbols.find(|symbol| symbol.name == name).map(|symbol| Address(symbol.value as u32))
+        symbols
+            .find(|symbol| symbol.name == name)
+            .map(|symbol| self.kernel.isa.instruction_at(Address(symbol.value as u32)))
     }
 
     /// Assembly gives its functions no size, so each reaches to the next.
@@ -35,7 +37,7 @@ impl Firmware {
             if section.flags & u64::from(SHF_EXECINSTR) != 0 {
                 // A dollar starts the marks between code and data.
                 let symbols = section.symbols.iter().filter(|it| !it.name.starts_with('$'));
-                let mut starts: Vec<_> = symbols.map(|it| (it.value, &*it.name)).collect();
+                let mut starts: Vec<_> = symbols.map(|it| (it.value & !1, &*it.name)).collect();
                 starts.sort_unstable();
                 let ends = starts.iter().skip(1).map(|it| it.0);
                 for (&(start, name), end) in

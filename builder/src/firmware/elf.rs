@@ -3,13 +3,13 @@
 //! Everything is held by address, never by file offset, so parts can be added and removed freely
 //! and the file laid out afresh.
 
-use object::elf::{self, FileHeader64};
+use object::elf::{self, FileHeader32, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
 use object::write::elf::{self as write, Writer};
 use object::{Endianness, LittleEndian as LE};
 use std::collections::HashMap;
 
-/// Where the file keeps bytes of the caller's own: just after the ELF header.
+/// Where the file keeps bytes of the caller's own: just after an ELF header of either class.
 pub const PREFACE_OFFSET: usize = size_of::<FileHeader64<LE>>();
 
 /// The names of DWARF's sections start with this.
@@ -20,6 +20,8 @@ const SEGMENT_ALIGNMENT: usize = 16;
 
 #[derive(Clone, Default)]
 pub struct Executable {
+    /// The class of the file.
+    pub is_32_bit: bool,
     pub machine: u16,
     pub flags: u32,
     pub entry: u64,
@@ -61,17 +63,23 @@ pub struct Symbol {
 
 impl Executable {
     pub fn parse(file: &[u8]) -> object::Result<Executable> {
-        let header = FileHeader64::<LE>::parse(file)?;
+        match FileHeader32::<LE>::parse(file) {
+            Ok(header) => Executable::parse_as(header, file),
+            Err(_) => Executable::parse_as(FileHeader64::<LE>::parse(file)?, file),
+        }
+    }
+
+    fn parse_as(header: &impl FileHeader<Endian = LE>, file: &[u8]) -> object::Result<Executable> {
         header.endian()?;
         let mut segments = Vec::new();
         for segment in header.program_headers(LE, file)? {
-            if segment.p_type(LE) == elf::PT_LOAD && segment.p_memsz(LE) > 0 {
+            if segment.p_type(LE) == elf::PT_LOAD && segment.p_memsz(LE).into() > 0 {
                 segments.push(Segment {
-                    address: segment.p_vaddr(LE),
-                    physical_address: segment.p_paddr(LE),
+                    address: segment.p_vaddr(LE).into(),
+                    physical_address: segment.p_paddr(LE).into(),
                     flags: segment.p_flags(LE),
                     bytes: segment.data(LE, file).unwrap_or_default().into(),
-                    memory_bytes: segment.p_memsz(LE),
+                    memory_bytes: segment.p_memsz(LE).into(),
                 });
             }
         }
@@ -82,7 +90,7 @@ impl Executable {
         let mut kept = HashMap::from([(usize::from(elf::SHN_ABS), 0)]);
         for (index, section) in table.enumerate() {
             let name = String::from_utf8_lossy(table.section_name(LE, section)?).into_owned();
-            let (kind, flags) = (section.sh_type(LE), section.sh_flags(LE));
+            let (kind, flags) = (section.sh_type(LE), section.sh_flags(LE).into());
             let is_loaded = flags & u64::from(elf::SHF_ALLOC) != 0;
             if (is_loaded || name == ".defmt" || name.starts_with(DEBUG_PREFIX))
                 && matches!(kind, elf::SHT_PROGBITS | elf::SHT_NOBITS)
@@ -92,8 +100,8 @@ impl Executable {
                     name,
                     kind,
                     flags: flags & u64::from(elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_EXECINSTR),
-                    address: section.sh_addr(LE),
-                    size: section.sh_size(LE),
+                    address: section.sh_addr(LE).into(),
+                    size: section.sh_size(LE).into(),
                     unloaded_bytes: if is_loaded {
                         Vec::new()
                     } else {
@@ -110,13 +118,21 @@ impl Executable {
             if let Some(&home) = kept.get(&symbol.st_shndx(LE).into())
                 && !name.is_empty()
             {
-                let (value, size, info) = (symbol.st_value(LE), symbol.st_size(LE), symbol.st_info);
+                let (value, size, info) =
+                    (symbol.st_value(LE).into(), symbol.st_size(LE).into(), symbol.st_info());
                 sections[home].symbols.push(Symbol { name, value, size, info });
             }
         }
         let (machine, flags, entry) =
-            (header.e_machine(LE), header.e_flags(LE), header.e_entry(LE));
-        Ok(Executable { machine, flags, entry, segments, sections })
+            (header.e_machine(LE), header.e_flags(LE), header.e_entry(LE).into());
+        Ok(Executable {
+            is_32_bit: !header.is_type_64(),
+            machine,
+            flags,
+            entry,
+            segments,
+            sections,
+        })
     }
 
     /// The loaded bytes of the symbol `name`.
@@ -126,10 +142,12 @@ impl Executable {
         self.segments[segment].bytes.get(offset..)?.get(..symbol.size as usize)
     }
 
-    /// The name of a global symbol at `address`.
+    /// The name of a global symbol at `address`, with or without Thumb's bit.
     pub fn name_at(&self, address: u64) -> Option<&str> {
         let mut symbols = self.sections.iter().flat_map(|section| &section.symbols);
-        symbols.find(|it| it.value == address && !it.is_local()).map(|symbol| &*symbol.name)
+        symbols
+            .find(|it| it.value & !1 == address & !1 && !it.is_local())
+            .map(|symbol| &*symbol.name)
     }
 
     /// The segment that holds `address`, and the offset into it.
@@ -141,11 +159,11 @@ impl Executable {
     /// The file, with `preface_bytes` zeros at [`PREFACE_OFFSET`].
     pub fn write(&self, preface_bytes: usize) -> Vec<u8> {
         let mut file = Vec::new();
-        let mut writer = Writer::new(Endianness::Little, true, &mut file);
+        let mut writer = Writer::new(Endianness::Little, !self.is_32_bit, &mut file);
 
         // The writer wants every part reserved first, and then written in the same order.
         writer.reserve_file_header();
-        writer.reserve(preface_bytes, 1);
+        writer.reserve_until(PREFACE_OFFSET + preface_bytes);
         writer.reserve_program_headers(self.segments.len() as u32);
         let mut segment_offsets = Vec::new();
         for segment in &self.segments {
@@ -193,7 +211,7 @@ impl Executable {
         writer.reserve_section_headers();
 
         writer.write_file_header(&self.header()).expect("a vector grows as needed");
-        writer.write(&vec![0; preface_bytes]);
+        writer.pad_until(PREFACE_OFFSET + preface_bytes);
         writer.write_align_program_headers();
         for (segment, &offset) in self.segments.iter().zip(&segment_offsets) {
             writer.write_program_header(&segment.header(offset));
@@ -217,13 +235,20 @@ impl Executable {
 
     /// Memory as a loader leaves it, from the lowest address on.
     pub fn write_raw(&self) -> Vec<u8> {
-        let start = self.segments.first().map_or(0, |segment| segment.physical_address);
-        let mut memory = Vec::new();
-        for segment in &self.segments {
-            memory.resize((segment.physical_address - start) as usize, 0);
-            memory.extend(&segment.bytes);
+        let (pieces, mut memory) = (self.loaded(), Vec::new());
+        for &(address, bytes) in &pieces {
+            memory.resize((address - pieces[0].0) as usize, 0);
+            memory.extend(bytes);
         }
         memory
+    }
+
+    /// What a loader writes, in the order of its physical addresses.
+    pub fn loaded(&self) -> Vec<(u64, &[u8])> {
+        let pieces = self.segments.iter().map(|it| (it.physical_address, &*it.bytes));
+        let mut pieces = Vec::from_iter(pieces);
+        pieces.sort_by_key(|piece| piece.0);
+        pieces
     }
 
     fn header(&self) -> write::FileHeader {

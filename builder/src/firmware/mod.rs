@@ -7,6 +7,7 @@ pub mod card;
 mod debugging;
 mod elf;
 mod fit;
+mod hex;
 mod launch;
 mod raw;
 mod seal;
@@ -14,19 +15,23 @@ mod seal;
 mod tests;
 
 pub use fit::{DoesNotFit, Size};
+pub use hex::from_hex;
 pub use launch::LaunchOptions;
 pub use raw::is_raw;
 
 use crate::CodeSymbol;
 use elf::{Executable, Segment};
-use ibrik_image::header::{Header, ImageError, Section};
+use ibrik_image::header::{Header, Identity, ImageError, Section};
 use ibrik_image::kernel::{ABI_HASH, KERNEL_INFO_SYMBOL, KernelInfo};
-use ibrik_image::{Address, Isa, Span};
-use object::elf::{PF_R, PF_W, PF_X, SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE, SHT_PROGBITS};
-use object::elf::{STB_GLOBAL, STT_FUNC};
+use ibrik_image::{Address, Arena, Isa, Span};
+use object::elf::{PF_R, PF_W, PF_X, SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE};
+use object::elf::{SHT_NOBITS, SHT_PROGBITS, STB_GLOBAL, STB_LOCAL, STT_FUNC};
 
 /// The names of the image's ELF sections start with this.
 const SECTION_PREFIX: &str = ".java.";
+
+/// The symbol that tells disassemblers that what follows is Thumb code.
+const THUMB_MARK: &str = "$t";
 
 /// Why a file is not a firmware that can run. Each reads on from "FILE cannot be run: ".
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -67,6 +72,11 @@ impl Kernel {
 
     pub fn isa(&self) -> Isa {
         self.isa
+    }
+
+    /// Whether it was built for size, and so heeds no launch flags.
+    pub fn is_lean(&self) -> bool {
+        self.isa.is_thumb() && self.info.is_lean != 0
     }
 
     /// The native methods that a board crate implements, a line for each.
@@ -112,15 +122,18 @@ impl Firmware {
     pub fn read(file: &[u8]) -> Result<Firmware, FirmwareError> {
         seal::check(file)?;
         let mut kernel = Kernel::parse(file)?;
+        let (isa, start) = (kernel.isa, kernel.isa.widen(kernel.info.image_start));
         let Executable { segments, sections, .. } = &mut kernel.executable;
-        let image = segments.pop().ok_or(ImageError::NoImage)?.bytes;
+        let place = segments.iter().position(|segment| segment.address == start);
+        let image = segments.remove(place.ok_or(ImageError::NoImage)?).bytes;
         let header = Header::read(&image)?;
         let symbols = sections
             .extract_if(.., |section| section.name.starts_with(SECTION_PREFIX))
             .flat_map(|section| section.symbols)
+            .filter(|it| it.name != THUMB_MARK)
             .map(|it| CodeSymbol {
                 name: it.name,
-                span: Span::new(Address(it.value as u32), it.size as u32),
+                span: Span::new(isa.instruction_at(Address(it.value as u32)), it.size as u32),
             })
             .collect();
         if header.identity.kernel_checksum != kernel.checksum() {
@@ -141,12 +154,22 @@ impl Firmware {
         &self.image
     }
 
+    /// The sections that a program writes, as they start out and where they then lie.
+    pub fn writable_memory(&self) -> Arena {
+        let writable = self.header.writable();
+        let offset =
+            self.header.stored(Section::StaticReferences).start - self.header.identity.extent.start;
+        let bytes = &self.image[offset as usize..][..writable.bytes as usize];
+        Arena::from_bytes(writable.start, bytes.into())
+    }
+
     pub fn symbols(&self) -> &[CodeSymbol] {
         &self.symbols
     }
 
     /// The name of the method, or of the kernel's entry, that starts at `address`.
     pub fn name_at(&self, address: Address) -> Option<&str> {
+        let address = self.kernel.isa.instruction_at(address);
         let java = self.symbols.iter().find(|symbol| symbol.span.start == address);
         java.map(|symbol| &*symbol.name)
             .or_else(|| self.kernel.executable.name_at(self.kernel.isa.widen(address)))
@@ -170,18 +193,25 @@ impl Firmware {
         options: &LaunchOptions,
         default_stack_bytes: u32,
     ) -> Result<(), DoesNotFit> {
-        let (mut header, offset) = (self.header, self.launch_offset());
-        let (record, section) = options.encode(header.identity.launch.start);
-        header.identity.launch.bytes = section.len() as u32;
-        let extent = Span::new(header.identity.extent.start, (offset + section.len()) as u32);
+        let Identity { extent, launch, .. } = self.header.identity;
+        let (record, section) = options.encode(launch.start);
+        let extent = Span::between(extent.start, launch.start + section.len() as u32);
         // Another version's kernel has its own plan, and reports a shortfall itself.
         if self.kernel.info.abi_hash == ABI_HASH {
-            fit::check(&self.kernel.info, extent, record, default_stack_bytes)?;
+            fit::check(self, extent, record, default_stack_bytes)?;
         }
+        self.replace_launch(options);
+        Ok(())
+    }
+
+    /// The same for a firmware that need not fit yet.
+    pub fn replace_launch(&mut self, options: &LaunchOptions) {
+        let (mut header, offset) = (self.header, self.launch_offset());
+        let (_, section) = options.encode(header.identity.launch.start);
+        header.identity.launch.bytes = section.len() as u32;
         self.image.splice(offset.., section);
         header.seal(&mut self.image);
         self.header = bytemuck::pod_read_unaligned(&self.image[..size_of::<Header>()]);
-        Ok(())
     }
 
     pub fn to_elf(&self) -> Vec<u8> {
@@ -207,43 +237,55 @@ impl Firmware {
         let to_physical = |it: &Segment| it.physical_address.wrapping_sub(it.address);
         let physical_address =
             address.wrapping_add(executable.segments.first().map_or(0, to_physical));
+        let is_in_flash = self.header.writable_copy().is_some();
         executable.segments.push(Segment {
             address,
             physical_address,
-            flags: PF_R | PF_W | PF_X,
+            flags: if is_in_flash { PF_R | PF_X } else { PF_R | PF_W | PF_X },
             bytes: self.image.clone(),
             memory_bytes: self.image.len() as u64,
         });
+        executable.segments.sort_by_key(|segment| segment.address);
 
         let code = Span::between(
             self.header[Section::Code].start,
             self.header[Section::DispatchStubs].end(),
         );
-        let parts = [
-            ("rodata", 0, Span::between(extent.start, code.start)),
-            ("text", SHF_EXECINSTR, code),
-            (
-                "data",
-                SHF_WRITE,
-                Span::between(self.header[Section::StaticReferences].start, extent.end()),
-            ),
+        let rest = Span::between(self.header.stored(Section::StaticReferences).start, extent.end());
+        let mut parts = vec![
+            ("rodata", SHT_PROGBITS, 0, Span::between(extent.start, code.start)),
+            ("text", SHT_PROGBITS, SHF_EXECINSTR, code),
         ];
-        for (name, flags, span) in parts {
+        // A debugger that loads a firmware writes its sections, so every byte has to be in one.
+        parts.extend(match is_in_flash {
+            true => vec![
+                ("copy", SHT_PROGBITS, 0, rest),
+                ("data", SHT_NOBITS, SHF_WRITE, self.header.writable()),
+            ],
+            false => vec![("data", SHT_PROGBITS, SHF_WRITE, rest)],
+        });
+        for (name, kind, flags, span) in parts {
             let inside = self.symbols.iter().filter(|symbol| span.contains(symbol.span.start));
             let symbols = inside.map(|CodeSymbol { name, span }| elf::Symbol {
                 name: name.replace('\0', "?"),
-                value: isa.widen(span.start),
+                value: isa.widen(isa.code_pointer(span.start)),
                 size: span.bytes.into(),
                 info: STB_GLOBAL << 4 | STT_FUNC,
             });
+            let mark = (isa.is_thumb() && span == code).then(|| elf::Symbol {
+                name: THUMB_MARK.into(),
+                value: isa.widen(span.start),
+                size: 0,
+                info: STB_LOCAL << 4,
+            });
             executable.sections.push(elf::Section {
                 name: format!("{SECTION_PREFIX}{name}"),
-                kind: SHT_PROGBITS,
+                kind,
                 flags: (SHF_ALLOC | flags).into(),
                 address: isa.widen(span.start),
                 size: span.bytes.into(),
                 unloaded_bytes: Vec::new(),
-                symbols: symbols.collect(),
+                symbols: symbols.chain(mark).collect(),
             });
         }
         executable

@@ -4,8 +4,8 @@
 //! kernel that it holds, which has the first two and shows any damage to itself.
 
 use super::{Firmware, FirmwareError, Kernel};
+use ibrik_image::Isa;
 use ibrik_image::header::MAGIC;
-use ibrik_image::{Isa, PAGE_BYTES};
 use std::ops::Range;
 
 /// In the header of a Linux `Image`, with which an AArch64 kernel starts.
@@ -63,7 +63,8 @@ impl Firmware {
         let (raw, expected) = (without_uimage_header(file), kernel.executable.write_raw());
         let mut start = raw.get(..expected.len())?.to_vec();
         set_linux_image_size(&mut start, 0);
-        let image_offset = kernel.info.image_start.0.wrapping_sub(kernel.executable.entry as u32);
+        let image_offset =
+            kernel.info.image_start.0.wrapping_sub(kernel.executable.segments[0].address as u32);
         let image = raw.get(image_offset as usize..).unwrap_or_default();
         (start == expected).then(|| Firmware::join(kernel, image.into(), Vec::new()))
     }
@@ -71,8 +72,8 @@ impl Firmware {
 
 /// Whether `file` looks like either form, of any version.
 pub fn is_raw(file: &[u8]) -> bool {
-    let mut pages = without_uimage_header(file).chunks(PAGE_BYTES as usize);
-    !file.starts_with(&object::elf::ELFMAG) && pages.any(|page| page.starts_with(&MAGIC))
+    let mut places = without_uimage_header(file).chunks(MAGIC.len());
+    !file.starts_with(&object::elf::ELFMAG) && places.any(|place| place == MAGIC)
 }
 
 fn without_uimage_header(file: &[u8]) -> &[u8] {

@@ -2,6 +2,7 @@
 
 use super::Writer;
 use crate::program::Program;
+use ibrik_arch::thumb2;
 use ibrik_compiler::backend::output::{self, CompiledMethod, MachineCode, Symbol};
 use ibrik_compiler::view::{SelectorId, TableSlot};
 use ibrik_image::Address;
@@ -10,6 +11,7 @@ use ibrik_image::frames::{
     CodeRange, Handler, MethodRecord, MethodTraits, Point, Position, SLOT_BYTES, StackMap,
 };
 use ibrik_image::header::Section;
+use ibrik_image::kernel::Stub;
 use ibrik_runtime_core::link::Loader;
 use ibrik_runtime_core::{Map, MethodId};
 
@@ -47,18 +49,27 @@ impl Writer<'_> {
     fn link(&mut self, symbol: Symbol, section: Section, code: &MachineCode) -> Address {
         let start = self[section].allocate(0, MachineCode::ALIGNMENT);
         let mut bytes = code.bytes.clone();
-        for relocation in code.relocations.iter().filter(|_| !self.known.is_empty()) {
-            let target = if relocation.symbol == Symbol::Own {
-                start
-            } else {
-                self.address(relocation.symbol)
+        for relocation in &code.relocations {
+            let target = match relocation.symbol {
+                Symbol::Own => start,
+                Symbol::Stub(Stub::CacheMiss) if self.isa.is_thumb() => self.trampoline(),
+                symbol => self.address(symbol),
             };
-            self.out_of_reach =
-                self.out_of_reach.or(relocation.apply(&mut bytes, start, target).err());
+            if !self.known.is_empty() {
+                self.out_of_reach =
+                    self.out_of_reach.or(relocation.apply(&mut bytes, start, target).err());
+            }
         }
         self[section].push_slice(&bytes);
         self.place(symbol, section, start);
         start
+    }
+
+    /// Code in flash cannot be patched, so each inline cache calls through a cell in RAM.
+    fn trampoline(&mut self) -> Address {
+        let clean = self.address(Symbol::Stub(Stub::CacheMiss));
+        let cell = self[Section::StaticValues].push(clean);
+        self[Section::DispatchStubs].push(thumb2::calls::trampoline(cell))
     }
 
     fn write_point(
@@ -68,6 +79,7 @@ impl Writer<'_> {
         point: &output::Point,
         shared: &mut Shared,
     ) {
+        let start = self.isa.code_pointer(start);
         let address = start + point.offset;
         let stack_map = self.stack_map(point, shared);
         let position = self.position(&compiled.positions, point.position, shared);

@@ -16,7 +16,7 @@ use ibrik_compiler::backend::output::{OutOfReach, Symbol};
 use ibrik_image::header::{FORMAT_VERSION, Header, Identity, Label, MAGIC, Section};
 use ibrik_image::kernel::KernelInfo;
 use ibrik_image::launch::Launch;
-use ibrik_image::{Address, Arena, PAGE_BYTES, Span, object};
+use ibrik_image::{Address, Arena, Isa, PAGE_BYTES, Span, object};
 use ibrik_runtime_core::Map;
 use sha2::{Digest, Sha256};
 use std::ops::{Index, IndexMut};
@@ -34,6 +34,7 @@ struct Writer<'a> {
     program: &'a Program,
     contents: &'a Contents,
     kernel: &'a KernelInfo,
+    isa: Isa,
     /// What the pass before found; empty in the first.
     known: &'a Places,
     places: Places,
@@ -50,7 +51,10 @@ pub fn lay_out(
 ) -> Result<Image, BuildError> {
     let nothing = Places::default();
     let draft = Writer::write(program, contents, kernel, &nothing, [Address::NULL; Section::COUNT]);
-    let starts = place_sections(&draft.sections, kernel)?;
+    let starts = match kernel.flash_end.is_null() {
+        true => place_sections(&draft.sections, kernel)?,
+        false => place_sections_in_flash(&draft.sections, kernel)?,
+    };
     let mut places = draft.places;
     for (section, span) in places.values_mut() {
         span.start += starts[*section as usize].0;
@@ -85,6 +89,36 @@ fn place_sections(
     Ok(starts)
 }
 
+/// The writable sections get addresses in RAM, and room for their bytes in the flash. Whether all
+/// fits is for [`crate::firmware`] to say, which can then tell what takes the room.
+fn place_sections_in_flash(
+    sections: &[Arena],
+    kernel: &KernelInfo,
+) -> Result<[Address; Section::COUNT], BuildError> {
+    /// Calls reach no farther, and the flash ends below the RAM.
+    const MOST_BYTES: u64 = 16 << 20;
+    let size = |section: &Arena| section.span().bytes.next_multiple_of(object::ALIGNMENT);
+    let total: u64 = sections.iter().map(|section| u64::from(size(section))).sum();
+    if total > MOST_BYTES {
+        let (needed, board) = (total.div_ceil(1024), kernel.board);
+        let room = (kernel.flash_end - kernel.image_start) / 1024;
+        return Err(BuildError::TooLarge(format!(
+            "its image takes {needed} KiB, and {board} has room for {room} KiB"
+        )));
+    }
+    let mut in_flash = (kernel.image_start + Header::BYTES).align_up(object::ALIGNMENT);
+    let mut in_ram = kernel.kernel_ram_end;
+    Ok(Section::ALL.map(|section| {
+        let (bytes, stored) = (size(&sections[section as usize]), in_flash);
+        in_flash += bytes;
+        if !section.is_writable() {
+            return stored;
+        }
+        in_ram += bytes;
+        in_ram - bytes
+    }))
+}
+
 impl<'a> Writer<'a> {
     fn write(
         program: &'a Program,
@@ -97,6 +131,7 @@ impl<'a> Writer<'a> {
             program,
             contents,
             kernel,
+            isa: Isa::from_code(kernel.isa).expect("the kernels were built with this crate"),
             known,
             places: Places::default(),
             sections: starts.map(Arena::new).into(),
@@ -110,12 +145,15 @@ impl<'a> Writer<'a> {
         writer
     }
 
-    /// Null in the first pass.
+    /// Null in the first pass. That of code is what a call goes through.
     fn address(&self, symbol: Symbol) -> Address {
         match symbol {
             Symbol::Service(service) => self.kernel.services[service as usize],
             Symbol::Stub(stub) => self.kernel.stubs[stub as usize],
             _ if self.known.is_empty() => Address::NULL,
+            Symbol::Method(_) | Symbol::DispatchStub(_) => {
+                self.isa.code_pointer(self.known[&symbol].1.start)
+            }
             _ => self.known[&symbol].1.start,
         }
     }
@@ -166,8 +204,8 @@ impl<'a> Writer<'a> {
             counts: counts::count(self.program, self.contents),
         };
         let mut image = Arena::from_bytes(extent.start, vec![0; extent.bytes as usize]);
-        for section in self.sections {
-            image.bytes_mut(section.span()).copy_from_slice(&section.into_bytes());
+        for (section, contents) in Section::ALL.into_iter().zip(self.sections) {
+            image.bytes_mut(header.stored(section)).copy_from_slice(&contents.into_bytes());
         }
         let mut bytes = image.into_bytes();
         header.seal(&mut bytes);

@@ -57,7 +57,7 @@ pub fn build(own: &Own) -> Result<Vec<u8>> {
     // `firmware!` expands to assembly, which on MIPS is unstable.
     cargo.args(["--", "-Zcrate-attr=feature(asm_experimental_arch)", "-Aunused-features"]);
     cargo.arg("-Clink-arg=--undefined=IBRIK_NATIVES");
-    let scripts = [format!("memory/{}.ld", base.name), "kernel.ld".into()];
+    let scripts = [format!("memory/{}.ld", base.name), base.linker_script().into()];
     let scripts = scripts.map(|it| sources.join("linker-scripts").join(it));
     cargo.args(scripts.map(|it| format!("-Clink-arg=-T{}", it.display())));
     cargo.arg("-Clink-arg=-Tdefmt.x");

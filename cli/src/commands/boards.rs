@@ -33,6 +33,7 @@ fn describe(board: &Description) -> Value {
         "description": board.summary,
         "isa": isa_name(board),
         "ram_bytes": board.ram_bytes,
+        "flash_bytes": board.chip.map(|chip| chip.flash.bytes),
         "max_cores": board.max_cores,
         "default_stack_bytes": board.default_stack_bytes,
         "formats": formats::names(board),
@@ -42,5 +43,5 @@ fn describe(board: &Description) -> Value {
 }
 
 fn isa_name(board: &Description) -> String {
-    format!("{:?}", board.isa).to_lowercase()
+    if board.isa.is_thumb() { "thumb2".into() } else { format!("{:?}", board.isa).to_lowercase() }
 }

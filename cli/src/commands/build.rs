@@ -21,7 +21,8 @@ pub fn perform(Build { output, format, options }: &Build) -> Result<()> {
             "warning: --count, --timeout, --heap-dump, --port, --sample, --uart and --qemu-arg apply only to `ibrik run`",
         );
     }
-    let program = Program::open(&options.program)?;
+    let program =
+        Program::open(&options.program)?.for_launch(&options.launch.over(Default::default()));
     let writer = format.writer(program.board)?;
     let file = program.output_file(path)?;
     let stats_file = options.stats.as_deref().map(|path| program.output_file(path)).transpose()?;

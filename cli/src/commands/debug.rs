@@ -67,7 +67,8 @@ pub struct Debug {
 }
 
 pub fn perform(options: &Debug) -> Result<ExitCode> {
-    let mut program = Program::open(&options.program)?;
+    let mut program =
+        Program::open(&options.program)?.for_launch(&options.launch.over(Default::default()));
     program.debuggable = true;
     let (private_socket, folder) = Endpoint::private()?;
     let elf = options.output.clone().unwrap_or_else(|| folder.path().join("firmware.elf"));

@@ -39,7 +39,8 @@ pub struct Flash {
 }
 
 pub fn perform(options: &Flash) -> Result<ExitCode> {
-    let program = Program::open(&options.program)?;
+    let program =
+        Program::open(&options.program)?.for_launch(&options.launch.over(Default::default()));
     let medium = flashing::storage(program.board)?.medium;
     match &options.disk {
         Some(path) => install(options, program, medium, path).map(|()| ExitCode::SUCCESS),

@@ -41,7 +41,7 @@ pub fn perform(mut harness: Harness) -> Result<()> {
     let stage = if options.board.as_deref() == Some(DESKTOP) {
         Stage::Desktop(Desktop::prepare(options)?)
     } else {
-        let program = Program::open(options)?;
+        let program = Program::open(options)?.for_launch(&launch);
         let (board, target) = (program.board, Target::choose(program.board, emulation)?);
         Stage::Board { board, target, firmware: program.load()?.0.into() }
     };

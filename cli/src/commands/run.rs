@@ -19,7 +19,9 @@ const TIMED_OUT: u8 = 124;
 const OUTPUT_CLOSED: u8 = 141;
 
 pub fn perform(options: &Options) -> Result<ExitCode> {
-    let mut program = Program::open(&options.program)?;
+    let mut wanted = options.launch.over(Default::default());
+    wanted.flags.set(LaunchFlags::HEAP_DUMP, options.emulation.heap_dump.is_some());
+    let mut program = Program::open(&options.program)?.for_launch(&wanted);
     let stats_file = options.stats.as_deref().map(|path| program.output_file(path)).transpose()?;
     let Emulation { heap_dump, sample, timeout, .. } = &options.emulation;
     let dump = heap_dump.as_deref().map(|path| program.output_file(path)).transpose()?;

@@ -64,7 +64,7 @@ fn largest<'a>(items: &'a [Item], owner: impl Fn(&'a Item) -> &'a str, count: us
 
 fn tree(parts: &[(String, u64)], items: &[Item]) -> Tree {
     let mut tree = Tree::default();
-    for Item { section, class, method, bytes } in items {
+    for Item { section, class, method, bytes, .. } in items {
         let (package, simple_name) = split(class);
         match method {
             Some(method) => tree.add(&[section, package, simple_name, method], (*bytes).into()),

@@ -102,7 +102,8 @@ pub fn perform(mut test: Test) -> Result<ExitCode> {
         let mut log = Log::new(&plan, board.name, test.show_output);
         if plan.cases.iter().any(|case| case.fate == Fate::Runs) {
             let main = ibrik_junit::MAIN_CLASS;
-            let (mut firmware, _) = Program::generated(options, board, &class_path, main).load()?;
+            let program = Program::generated(options, board, &class_path, main);
+            let (mut firmware, _) = program.for_launch(&launch).load()?;
             program::set_launch(&mut firmware, board, &launch)?;
             let limit = emulation.timeout.unwrap_or(DEFAULT_TIMEOUT);
             testing::drive(&target, &firmware, limit, &mut log)?;

@@ -9,6 +9,8 @@ pub mod bcm_mini_uart;
 pub mod bcm_pwm;
 pub mod bcm_spi;
 pub mod bcm_watchdog;
+pub mod bytewise;
+pub mod cmsdk;
 pub mod goldfish_rtc;
 pub mod i6300esb;
 pub mod ib700;
@@ -18,10 +20,13 @@ pub mod ns16550;
 pub mod pci;
 pub mod piix4_smbus;
 pub mod pl011;
+pub mod pl022;
 pub mod pl031;
 pub mod pl061;
+pub mod sbcon;
+pub mod stm32;
 
-use crate::Error;
+use crate::{Error, Line};
 use embedded_hal::delay::DelayNs;
 use embedded_hal::i2c::Operation;
 
@@ -50,6 +55,19 @@ pub trait Block: Send + 'static {
     /// Sets or clears the bits of a mask.
     fn change(&self, offset: usize, mask: u32, set: bool) {
         self.write(offset, self.read(offset) & !mask | if set { mask } else { 0 });
+    }
+}
+
+/// How a driver makes its own line pending, where its device would miss a condition that holds already.
+#[derive(Clone, Copy)]
+pub struct Raise {
+    pub line: Option<Line>,
+    pub with: fn(Line),
+}
+
+impl Raise {
+    fn now(self) {
+        self.line.into_iter().for_each(self.with);
     }
 }
 

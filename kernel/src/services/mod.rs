@@ -21,7 +21,6 @@ use crate::lock::Kernel;
 use crate::machine::BoardMachine;
 use crate::state::{BOOT_NS, program};
 use crate::{Board, console, crash, kernel_heap, storage};
-use core::sync::atomic::Ordering::Relaxed;
 use ibrik_arch::{Clock, Cpu};
 use ibrik_image::header::Section;
 use ibrik_image::object::{ObjectRef, elements_offset};
@@ -110,7 +109,7 @@ pub extern "C" fn launch_record<B: Board>() -> u64 {
 
 pub extern "C" fn enter_main<B: Board>() {
     let now = B::clock().now();
-    BOOT_NS.store(now, Relaxed);
+    BOOT_NS.set(now);
     crate::trial::enter_main::<B>(now);
 }
 
@@ -118,7 +117,7 @@ pub extern "C" fn exit<B: Board>(status: i32) -> ! {
     let _turn = storage::await_turn::<B>();
     let (exit_ns, kernel) = (B::clock().now(), Kernel::<B>::lock());
     let statistics = [
-        ("boot_ns", BOOT_NS.load(Relaxed)),
+        ("boot_ns", BOOT_NS.get()),
         ("exit_ns", exit_ns),
         ("ram_bytes", u64::from(program().ram_bytes) + kernel_heap::peak_bytes()),
         ("heap_bytes", kernel.heap.capacity().into()),

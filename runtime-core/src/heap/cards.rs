@@ -56,6 +56,15 @@ impl Cards {
         Cards { first_card, base, card_objects, objects: Span::new(start, 0), indexed: start }
     }
 
+    /// For a machine that marks none. Only [`Cards::objects`] may be asked.
+    pub fn none(objects: Span) -> Cards {
+        Cards { objects, ..Cards::new(Address::NULL, objects.start, objects.start, Address::NULL) }
+    }
+
+    pub fn objects(&self) -> Span {
+        self.objects
+    }
+
     /// Forgets every object. The next begins at `start`, within a few cards of the first.
     pub fn restart(&mut self, start: Address) {
         (self.objects, self.indexed) = (Span::new(start, 0), start);

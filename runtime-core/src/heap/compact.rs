@@ -51,15 +51,17 @@ impl Heap {
 
         self.old = Span::new(start + gap, live);
         (self.young, self.top) = (self.old.end(), self.old.end());
-        self.old_cards.restart(self.old.start);
-        self.old_cards.cover(machine, self.old.end());
-        if self.pacer.nursery_bytes(self.free()).is_some() {
-            self.old_cards.index(machine); // or it would lengthen the next short pause
+        if machine.has_cards() {
+            self.old_cards.restart(self.old.start);
+            self.old_cards.cover(machine, self.old.end());
+            if self.pacer.nursery_bytes(self.free()).is_some() {
+                self.old_cards.index(machine); // or it would lengthen the next short pause
+            }
         }
         marker.found.has_soft
     }
 
-    fn update_roots<M: Memory>(
+    fn update_roots<M: Machine>(
         &mut self,
         memory: &mut M,
         roots: &mut impl Roots<M>,
@@ -68,14 +70,21 @@ impl Heap {
         roots.update(memory, update);
         self.pending.head = update(memory, self.pending.head);
         let space = self.space;
-        self.image_cards.visit(memory, Scope::NotClean, |memory, slot| {
+        let mut visit = |memory: &mut M, slot| {
             let root = memory.read(slot);
             if space.contains(root) {
                 let updated = update(memory, root);
                 memory.write(slot, updated);
             }
             Reach::of(space.contains(root))
-        });
+        };
+        if memory.has_cards() {
+            self.image_cards.visit(memory, Scope::NotClean, visit);
+        } else {
+            shape::for_each_object(memory, self.image_cards.objects(), |memory, object| {
+                shape::for_each_slot(memory, object, |memory, slot| _ = visit(memory, slot));
+            });
+        }
     }
 }
 

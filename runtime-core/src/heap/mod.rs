@@ -8,7 +8,8 @@
 //! A *minor* collection copies the nursery's survivors into the reserve, which is as large as the
 //! nursery, and they are old from then on. A *full* collection slides everything that lives down to
 //! the start. It needs no spare room, so when little is free the nursery takes all of it and has no
-//! reserve: the whole heap can be live, and a small heap is simply compacted in place.
+//! reserve: the whole heap can be live, and a small heap is simply compacted in place. So is every heap
+//! of a machine that marks no cards.
 //!
 //! Memory is zeroed as it becomes a thread's buffer, so booting touches none of it. Only the old
 //! space can be walked: a buffer's unused end is left as zeros.
@@ -100,11 +101,17 @@ pub struct Heap {
 }
 
 impl Heap {
-    pub fn new(memory: &mut impl Memory, header: &Header, plan: &MemoryPlan, stress: bool) -> Heap {
+    pub fn new(
+        machine: &mut impl Machine,
+        header: &Header,
+        plan: &MemoryPlan,
+        stress: bool,
+    ) -> Heap {
         let (space, writable_objects) = (plan.heap, header[Section::WritableObjects]);
-        let origin = header.identity.extent.start;
-        let cards = |objects: Span, index: Span| {
-            Cards::new(plan.cards.start, origin, objects.start, index.start)
+        let (origin, stress) = (header.identity.extent.start, stress && !machine.is_lean());
+        let cards = |objects: Span, index: Span| match machine.has_cards() {
+            true => Cards::new(plan.cards.start, origin, objects.start, index.start),
+            false => Cards::none(objects),
         };
         let mut heap = Heap {
             space,
@@ -125,9 +132,11 @@ impl Heap {
             longest_pause_ns: 0,
             total_pause_ns: 0,
         };
-        heap.image_cards.cover(memory, writable_objects.end());
+        if machine.has_cards() {
+            heap.image_cards.cover(machine, writable_objects.end());
+        }
         if !stress {
-            heap.open_nursery(0);
+            heap.open_nursery(machine, 0);
         }
         heap
     }
@@ -167,7 +176,8 @@ impl Heap {
         let mut free = buffer(machine, thread);
         let mut allocation = Allocation { object: free.start, unzeroed: Span::default() };
         if bytes > free.bytes {
-            if self.top == self.young && self.pacer.is_large(bytes) && self.stress.is_none() {
+            let is_empty = machine.has_cards() && self.top == self.young;
+            if is_empty && self.pacer.is_large(bytes) && self.stress.is_none() {
                 return self.allocate_old(machine, bytes);
             }
             // A buffer that ends at `top` grows in place, and leaves no hole behind.
@@ -197,7 +207,7 @@ impl Heap {
         allocation.zero_strip(machine);
         self.old.bytes += bytes;
         self.old_cards.add_new_object(machine, object);
-        self.open_nursery(0);
+        self.open_nursery(machine, 0);
         Some(allocation)
     }
 
@@ -220,17 +230,17 @@ impl Heap {
     ) {
         let (started, bytes_before) = (machine.now(), self.occupied());
         let fulls_before = self.full_collections;
-        if self.stress.is_some() {
+        if !machine.is_lean() && self.stress.is_some() {
             self.collect_stressed(machine, roots, request);
         } else {
-            let is_minor = request != 0 && self.has_reserve();
+            let is_minor = request != 0 && machine.has_cards() && self.has_reserve();
             if is_minor {
                 self.collect_nursery(machine, roots);
             }
             if !is_minor || request > self.free() {
                 self.collect_fully(machine, roots, 0, request);
             }
-            self.open_nursery(request);
+            self.open_nursery(machine, request);
         }
 
         let pause_ns = machine.now() - started;
@@ -263,8 +273,8 @@ impl Heap {
     }
 
     /// Places an empty nursery, with a reserve if that leaves room for `request`.
-    fn open_nursery(&mut self, request: u32) {
-        let size = self.pacer.nursery_bytes(self.free());
+    fn open_nursery(&mut self, machine: &impl Machine, request: u32) {
+        let size = self.pacer.nursery_bytes(self.free()).filter(|_| machine.has_cards());
         let size = size.filter(|&size| request <= size || self.pacer.is_large(request));
         self.young = self.old.end() + size.unwrap_or(0);
         self.top = self.young;

@@ -40,7 +40,7 @@ impl Heap {
         let Some(mut stress) = self.stress else { return };
         self.verify(machine, roots, &stress);
         let old_top = self.top;
-        if self.has_reserve() {
+        if machine.has_cards() && self.has_reserve() {
             self.collect_nursery(machine, roots);
         }
         // Sliding alone would leave old objects in place. The gap below them shrinks each time, so
@@ -95,6 +95,7 @@ impl Heap {
             (stress.writable_objects, Some(&self.image_cards)),
         ];
         for (span, cards) in spaces {
+            let cards = cards.filter(|_| machine.has_cards());
             for_each_object(machine, span, |machine, object| {
                 let is_array = shape::reference_elements(machine, object).is_some();
                 shape::for_each_slot(machine, object, |machine, slot| {

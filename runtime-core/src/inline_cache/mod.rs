@@ -1,6 +1,6 @@
 //! Inline caches: clean -> monomorphic -> megamorphic, and back to clean when a class dies.
 //!
-//! A site's whole state is its call instruction, which points to immutable code. A core racing
+//! A site's whole state is one word, its call or its cell, which points to immutable code. A core racing
 //! with a transition runs the old target or the new one, and both are right, so none needs a
 //! safepoint. What makes that true is the order in [`InlineCaches::stub_for`] and [`redirect`]:
 //! write, flush, synchronize, and only then publish. QEMU forgives any order; `model` does not.
@@ -129,8 +129,9 @@ impl InlineCaches {
         machine.flush_code(code);
         machine.synchronize_cores();
         self.room = Span::between(code.end(), self.room.end());
-        self.stubs.insert(place, Stub { class, target, entry: code.start });
-        Some(code.start)
+        let entry = machine.code_pointer(code.start);
+        self.stubs.insert(place, Stub { class, target, entry });
+        Some(entry)
     }
 }
 

@@ -24,7 +24,7 @@ use ibrik_image::{Address, Span};
 use thread::ReadyQueue;
 use timers::Timers;
 
-pub const MAX_CORES: usize = 8;
+pub const MAX_CORES: usize = if crate::IS_MICROCONTROLLER { 1 } else { 8 };
 pub const NORMAL_PRIORITY: u8 = 5;
 pub const TIME_SLICE_NS: u64 = 2_000_000;
 
@@ -110,6 +110,9 @@ impl Scheduler {
         self.timers.reserve_for(self.threads.len() + 1)?;
         let id = match free {
             Some(_) => self[slot].id.0.wrapping_add(1 << u16::BITS),
+            None if crate::IS_MICROCONTROLLER => {
+                self.threads.try_reserve_exact(1).map(|()| slot.0.get().into())?
+            }
             None => self.threads.try_reserve(1).map(|()| slot.0.get().into())?,
         };
         let priority = priority.clamp(1, MAX_PRIORITY);
@@ -288,9 +291,9 @@ impl Scheduler {
     /// Kicks the least busy core, if a ready thread of `priority` should displace or share it.
     #[inline]
     fn find_core(&mut self, priority: u8) {
-        let cores = self.cores.iter().enumerate().take(self.core_count);
+        let cores = self.cores.iter().enumerate().take(self.core_count());
         let mut cores = cores.filter(|(_, core)| !core.is_kicked);
-        let free = match self.core_count {
+        let free = match self.core_count() {
             1 => cores.next(),
             _ => cores.min_by_key(|(_, core)| core.priority),
         };
@@ -310,8 +313,9 @@ impl Scheduler {
         self.core_count - 1
     }
 
+    #[inline]
     pub fn core_count(&self) -> usize {
-        self.core_count
+        if MAX_CORES == 1 { 1 } else { self.core_count }
     }
 
     #[inline]
@@ -350,7 +354,7 @@ impl Scheduler {
             // One core is enough to wait for the next.
             self.cores[core].wake_at = NEVER;
             let earliest = self.timers.earliest();
-            if self.cores.iter().take(self.core_count).all(|other| other.wake_at > earliest) {
+            if self.cores.iter().take(self.core_count()).all(|other| other.wake_at > earliest) {
                 self.cores[core].wake_at = earliest;
             }
         }
@@ -372,7 +376,7 @@ impl Scheduler {
     ) -> Option<Slot> {
         let Core { running: previous, priority, .. } = self.cores[core];
         let still_running = previous.filter(|&slot| self[slot].state == State::Running);
-        let next = match (self.exclusive, still_running) {
+        let next = match (self.exclusive.filter(|_| MAX_CORES > 1), still_running) {
             (Some(exclusive), _) => return self.schedule_while_stopped(core, exclusive),
             (None, Some(_)) if self.best_ready() + u8::from(give_way) <= priority => previous,
             (None, _) => self.dequeue(),
@@ -392,7 +396,7 @@ impl Scheduler {
         }
         // This core may have been kicked for a thread that it did not take.
         let best_ready = self.best_ready();
-        if self.core_count > 1 && best_ready != IDLE_PRIORITY {
+        if self.core_count() > 1 && best_ready != IDLE_PRIORITY {
             self.find_core(best_ready);
         }
         let is_shared = best_ready == priority;
@@ -426,11 +430,12 @@ impl Scheduler {
 impl Scheduler {
     /// Whether only `core` runs a thread, so that all other threads are at safepoints.
     pub fn is_alone(&self, core: usize) -> bool {
-        (0..self.core_count).all(|other| other == core || self.cores[other].running.is_none())
+        let is_idle = |other: usize| other == core || self.cores[other].running.is_none();
+        MAX_CORES == 1 || (0..self.core_count).all(is_idle)
     }
 
     pub fn is_stopping(&self) -> bool {
-        self.exclusive.is_some()
+        MAX_CORES > 1 && self.exclusive.is_some()
     }
 
     /// Asks the other cores to idle. No core may have asked already. `core` is kicked when they all do.

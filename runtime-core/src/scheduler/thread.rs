@@ -71,8 +71,8 @@ impl Blocker {
     }
 }
 
-/// Its size is a power of two, so that indexing is one shift.
-#[repr(align(128))]
+/// Where memory is plenty its size is a power of two, so that indexing is one shift.
+#[cfg_attr(target_pointer_width = "64", repr(align(128)))]
 pub struct Thread {
     pub id: ThreadId,
     /// Its `ThreadRecord`.

@@ -1,0 +1,89 @@
+// Between Java and Rust. docs/abi.md gives the registers, and cpu.rs the functions called here.
+// Rust keeps r9, the thread record, as it keeps r4 to r11.
+
+.pushsection .text.ibrik_stubs, "ax"
+
+// The entry stub: (first argument, second argument, code, thread) -> exception or null.
+// Java keeps none of the registers that C expects to be kept. The frame starts with an `EntryFrame`.
+function ibrik_entry
+    push    {{r4-r11, lr}}
+    mov     r9, r3
+    ldr     r4, [r3, #{exit_frame}]
+    push    {{r4}}
+    movs    r4, #0
+    str     r4, [r3, #{exit_frame}]
+    blx     r2
+function ibrik_entry_return
+    movs    r0, #0
+function ibrik_entry_landing_pad
+    pop     {{r4}}
+    str     r4, [r9, #{exit_frame}]
+    pop     {{r4-r11, pc}}
+
+// A context is the stack pointer below the registers that C keeps: threads switch only in calls.
+function ibrik_switch_context           // (save, next)
+    push    {{r4-r11, lr}}
+    str     sp, [r0]
+    mov     sp, r1
+    pop     {{r4-r11, pc}}
+
+// The exit stub: calls the C function in r12, with r4 to r7 as its stack arguments.
+function ibrik_stub_stack_overflow
+    ldr     r12, =ibrik_stack_overflow
+function ibrik_exit
+    mov     r8, sp
+    mov     r10, lr
+    mov     r11, #0
+    push    {{r8, r10, r11, lr}}        // an `ExitFrame`
+    str     sp, [r9, #{exit_frame}]
+    push    {{r4-r7}}
+    blx     r12
+    str     r11, [r9, #{exit_frame}]
+    add     sp, #28
+    pop     {{pc}}
+
+// The exit stub that saves every register. Its callers push the general ones, and choose the handler.
+.equ SAVED_BYTES, 14 * 4
+
+function ibrik_call_saving                    // r4 is the handler, whose result replaces the saved r12
+    mov     r7, sp
+    add     r5, sp, #SAVED_BYTES
+    ldr     r6, [sp, #SAVED_BYTES - 4]
+    vpush   {{d0-d15}}
+    push    {{r5, r6, r7, lr}}          // an `ExitFrame`
+    str     sp, [r9, #{exit_frame}]
+    blx     r4
+    str     r0, [r7, #12 * 4]
+    movs    r0, #0
+    str     r0, [r9, #{exit_frame}]
+    pop     {{r5, r6, r7, lr}}
+    vpop    {{d0-d15}}
+    bx      lr
+
+.macro saving_exit name, handler
+function \name
+    push    {{r0-r12, lr}}
+    ldr     r4, =\handler
+    b       1f
+.endm
+
+saving_exit ibrik_stub_poll, ibrik_poll
+saving_exit ibrik_stub_new_object, ibrik_new_object
+saving_exit ibrik_stub_new_array, ibrik_new_array
+1:  mov     r0, r12
+    mov     r1, r11
+    bl      ibrik_call_saving
+    pop     {{r0-r12, pc}}
+.ltorg
+.popsection
+
+// Apart, so that a kernel without inline caches leaves it out.
+.pushsection .text.ibrik_stub_cache_miss, "ax"
+function ibrik_stub_cache_miss
+    push    {{r0-r12, lr}}
+    ldr     r4, =ibrik_cache_miss
+    bl      ibrik_call_saving
+    pop     {{r0-r12, lr}}
+    bx      r12
+.ltorg
+.popsection
