@@ -38,7 +38,10 @@ struct World {
 
 impl World {
     fn new(heap_bytes: u32, flags: LaunchFlags) -> World {
-        let mut board = TestBoard::new(heap_bytes, flags);
+        World::on(TestBoard::new(heap_bytes, flags))
+    }
+
+    fn on(mut board: TestBoard) -> World {
         let reference_map = board.append(Section::Classes, [12u32, 2, 24, 1, 0, 0]);
         let reference_map_of_reference = board.append(Section::Classes, [8u32, 4, 0, 0]);
         let mut class = |size, traits: ClassTraits| {
@@ -160,7 +163,11 @@ impl World {
 
 /// Mutates a random graph through many collections, beside a model that knows objects by serial.
 fn random_graphs_survive(heap_bytes: u32, flags: LaunchFlags, steps: u32) -> World {
-    let (mut world, mut random) = (World::new(heap_bytes, flags), Random(7));
+    random_graphs_survive_in(World::new(heap_bytes, flags), steps)
+}
+
+fn random_graphs_survive_in(mut world: World, steps: u32) -> World {
+    let (heap_bytes, mut random) = (world.board.plan.heap.bytes, Random(7));
     let mut model: Map<u32, Vec<u32>> = Map::default();
     let mut model_roots = alloc::vec![0; world.roots.len()];
     for serial in 1..=steps {
@@ -238,6 +245,22 @@ fn random_graphs_survive_minor_collections() {
 #[test]
 fn random_graphs_survive_stress() {
     random_graphs_survive(48 << 10, LaunchFlags::GC_STRESS, 5_000);
+}
+
+#[test]
+fn without_cards_every_collection_is_full_and_none_touches_their_table() {
+    for (heap_bytes, flags) in
+        [(512 << 10, LaunchFlags::empty()), (48 << 10, LaunchFlags::GC_STRESS)]
+    {
+        let mut board = TestBoard::new(heap_bytes, flags);
+        board.has_cards = false;
+        let World { board, runtime, .. } = random_graphs_survive_in(World::on(board), 5_000);
+        assert!(runtime.heap.collections > 0);
+        assert_eq!(runtime.heap.full_collections, runtime.heap.collections);
+        assert!(
+            board.bytes(board.plan.cards).iter().all(|&card| card == 0xc5 || card == CARD_DIRTY)
+        );
+    }
 }
 
 #[test]
