@@ -2,7 +2,7 @@
 
 use crate::BuildError;
 use ibrik_classfile::Kind;
-use ibrik_compiler::view::Helper;
+use ibrik_compiler::view::{ARITHMETIC_CLASS, Helper};
 use ibrik_image::class::ClassTraits;
 use ibrik_image::kernel::{HOOK_CLASS, Hook};
 use ibrik_image::object::reference::{DISCOVERED_OFFSET, NEXT_OFFSET, REFERENT_OFFSET};
@@ -44,6 +44,7 @@ impl WellKnown {
         let (interned, classes) = (load("ibrik/vm/Interned")?, load("ibrik/vm/Classes")?);
         let (class_array, string_array) =
             (load("[Ljava/lang/Class;")?, load("[Ljava/lang/String;")?);
+        let arithmetic = load(ARITHMETIC_CLASS)?;
         let reference = load("java/lang/ref/Reference")?;
         let reference_kinds = [
             (load("ibrik/vm/Finalizer")?, ClassTraits::FINAL_REFERENCE),
@@ -60,6 +61,11 @@ impl WellKnown {
             universe
                 .declared_method(hooks, name, descriptor)
                 .ok_or_else(|| missing(HOOK_CLASS, name))
+        };
+        let helper = |it: Helper| {
+            let class = if it >= Helper::Divide { arithmetic } else { hooks };
+            let found = universe.declared_method(class, it.java_name(), it.descriptor());
+            found.ok_or_else(|| missing(&universe[class].name, it.java_name()))
         };
         let field = |class: ClassId, name: &str| {
             universe.declared_field(class, name).ok_or_else(|| missing(&universe[class].name, name))
@@ -78,7 +84,7 @@ impl WellKnown {
             string_array,
             arrays,
             hooks: collect(|at| hook(Hook::ALL[at].java_name(), Hook::ALL[at].descriptor()))?,
-            helpers: collect(|at| hook(Helper::ALL[at].java_name(), Helper::ALL[at].descriptor()))?,
+            helpers: collect(|at| helper(Helper::ALL[at]))?,
             throwers: collect(|at| {
                 hook(&format!("throw{}", ErrorClass::ALL[at].name()), "(Ljava/lang/String;)V")
             })?,

@@ -250,8 +250,8 @@ pub enum TableSlot {
 }
 
 ibrik_image::java_methods! {
-    /// Static methods of `ibrik.vm.Hooks` that compiled code calls or inlines. An `int` in the place
-    /// of a class is the address of its record.
+    /// Static methods that compiled code calls or inlines. An `int` in the place of a class is the
+    /// address of its record.
     pub enum Helper {
         ThrowNullPointer = "throwNullPointer" "()V",
         /// `(index, length)`.
@@ -273,5 +273,24 @@ ibrik_image::java_methods! {
         /// `(method, sites, edges)` and `(site, object)`: see [`crate::profile`].
         CountCall = "countCall" "(III)I",
         CountClass = "countClass" "(ILjava/lang/Object;)V",
+
+        // From here on they stand in for instructions. Floating point is passed as its bits.
+        Divide = "divide" "(JJ)J",
+        Remainder = "remainder" "(JJ)J",
+        AddDoubles = "addDoubles" "(JJ)J",
+        MultiplyDoubles = "multiplyDoubles" "(JJ)J",
+        DivideDoubles = "divideDoubles" "(JJ)J",
+        SquareRoot = "squareRoot" "(J)J",
+        /// Its sign is the answer, and a NaN counts as greater.
+        CompareDoubles = "compareDoubles" "(JJ)I",
+        LongToDouble = "longToDouble" "(J)J",
+        LongToFloat = "longToFloat" "(J)I",
+        DoubleToLong = "doubleToLong" "(J)J",
+        DoubleToInt = "doubleToInt" "(J)I",
+        FloatToDouble = "floatToDouble" "(I)J",
+        DoubleToFloat = "doubleToFloat" "(J)I",
     }
 }
+
+/// The class that declares the helpers from [`Helper::Divide`] on. The others are among the hooks.
+pub const ARITHMETIC_CLASS: &str = "ibrik/vm/Arithmetic";

@@ -87,7 +87,7 @@ enumerations! {
         Own,
     }
     Stub { Poll, NewObject, NewArray, CacheMiss, StackOverflow }
-    RelocationKind { Word, Branch26, Jump26, Upper16, Lower16 }
+    RelocationKind { Word, Branch26, Branch24, Jump26, Upper16, Lower16 }
 }
 
 convert! {

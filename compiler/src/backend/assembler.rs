@@ -53,6 +53,11 @@ pub enum Kind {
     Call,
     /// A return, or a jump to somewhere that no label names.
     Leave,
+    /// An entry of a table that follows its jump: the halfwords from the table's start to the label.
+    /// Its word is its size.
+    Case(Label),
+    /// Padding up to a multiple of 4, which is never run.
+    Align,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,21 +76,25 @@ impl Item {
         Item::new(Kind::Label(label), Word::default(), 0)
     }
 
-    fn new(kind: Kind, word: Word, position: u32) -> Item {
+    pub fn new(kind: Kind, word: Word, position: u32) -> Item {
         Item { kind, word, delay: Word::default(), point: None, position }
     }
 
-    fn bytes(&self, has_delay_slots: bool) -> u32 {
+    /// Its size, if it lies at `offset`.
+    fn bytes(&self, target: &dyn Target, offset: u32) -> u32 {
         match self.kind {
             Kind::Label(_) => 0,
-            Kind::Plain | Kind::Data => 4,
-            _ => 4 << u32::from(has_delay_slots),
+            Kind::Data => 4,
+            Kind::Case(_) => self.word.bits,
+            Kind::Align => offset.wrapping_neg() % 4,
+            Kind::Plain => target.in_memory(self.word.bits).1,
+            _ => target.in_memory(self.word.bits).1 << u32::from(target.has_delay_slots()),
         }
     }
 
     fn target(&self) -> Option<Label> {
         match (self.kind, self.word.fixup) {
-            (Kind::Jump(label) | Kind::Branch(label), _)
+            (Kind::Jump(label) | Kind::Branch(label) | Kind::Case(label), _)
             | (_, Some(Fixup::Absolute(_, label) | Fixup::Relative(label))) => Some(label),
             _ => None,
         }
@@ -100,7 +109,7 @@ pub enum Literal {
 }
 
 impl Literal {
-    fn words(self) -> SmallVec<[Word; 2]> {
+    pub fn words(self) -> SmallVec<[Word; 2]> {
         match self {
             Literal::Long(bits) => smallvec![(bits as u32).into(), ((bits >> 32) as u32).into()],
             Literal::Word(bits) => smallvec![bits.into()],
@@ -126,7 +135,10 @@ pub struct Assembler {
     /// Each with its landing pad. Offsets are filled in at the end.
     points: Vec<(Point, Option<Label>)>,
     statements: Vec<Label>,
-    literals: Vec<(Literal, Label)>,
+    /// Each with its own label first.
+    tables: Vec<(Label, Vec<Label>)>,
+    /// Those that are still to be placed. A target's last improvements may place them itself.
+    pub literals: Vec<(Literal, Label)>,
     literal_labels: Map<Literal, Label>,
     /// The source position of what is emitted next.
     pub position: u32,
@@ -140,6 +152,7 @@ impl Assembler {
             labels: 0,
             points: Vec::new(),
             statements: Vec::new(),
+            tables: Vec::new(),
             literals: Vec::new(),
             literal_labels: Map::default(),
             position: 0,
@@ -183,13 +196,19 @@ impl Assembler {
         self.points.push((point, pad));
     }
 
-    /// A place for a debugger to stop: an idle instruction, which as data nothing moves or passes.
+    /// A place for a debugger to stop.
     pub fn statement(&mut self) {
         let (label, idle) = (self.label(), self.target.registers().scratch_a);
         self.statements.push(label);
         self.bind(label);
-        self.target.copy(self, idle, idle, crate::ir::Type::Int);
-        self.items.last_mut().expect("the copy was emitted").kind = Kind::Data;
+        self.target.idle(self, idle);
+    }
+
+    /// A table of the labels' addresses, which will follow the code.
+    pub fn address_table(&mut self, entries: &[Label]) -> Label {
+        let label = self.label();
+        self.tables.push((label, entries.into()));
+        label
     }
 
     /// The registers that the collector reads and updates at the item's point.
@@ -208,6 +227,12 @@ impl Assembler {
     }
 
     pub fn finish(mut self) -> Result<Assembled, CompileError> {
+        for (label, entries) in core::mem::take(&mut self.tables) {
+            self.bind(label);
+            for entry in entries {
+                self.push(Kind::Data, Word::with(0, Fixup::Absolute(RelocationKind::Word, entry)));
+            }
+        }
         self.straighten();
         self.target.polish(&mut self);
         let offsets = loop {
@@ -254,13 +279,12 @@ impl Assembler {
     }
 
     fn label_offsets(&self) -> Vec<u32> {
-        let has_delay_slots = self.target.has_delay_slots();
         let (mut offsets, mut at) = (vec![0; self.label_count()], 0u32);
         for item in &self.items {
             if let Kind::Label(label) = item.kind {
                 offsets[label.0 as usize] = at;
             }
-            at += item.bytes(has_delay_slots);
+            at += item.bytes(self.target, at);
         }
         for is_long in [false, true] {
             let bytes = 4 << u32::from(is_long);
@@ -281,12 +305,21 @@ impl Assembler {
         let mut items = Vec::with_capacity(self.items.len());
         for mut item in core::mem::take(&mut self.items) {
             let from = at;
-            at += item.bytes(target.has_delay_slots());
+            at += item.bytes(target, at);
             let falls_short = |to: Label| {
                 let distance = offsets[to.0 as usize] as i32 - from as i32;
                 target.displaced(item.word.bits, distance).is_none()
             };
             match item.kind {
+                Kind::Jump(to) | Kind::Branch(to)
+                    if falls_short(to)
+                        && let Some((before, longer)) = target.lengthened(item.word.bits) =>
+                {
+                    let plain = |word: u32| Item::new(Kind::Plain, word.into(), item.position);
+                    items.extend(before.map(plain));
+                    items.push(Item { word: longer.into(), ..item });
+                    changed = true;
+                }
                 Kind::Jump(to) if falls_short(to) => {
                     items.push(Item { kind: Kind::Leave, word: target.far_jump(to), ..item });
                 }
@@ -333,22 +366,35 @@ impl Assembler {
         let statements = self.statements.iter().map(|label| offsets[label.0 as usize]).collect();
         let mut out = Assembled { statements, ..Assembled::default() };
         let mut points: Vec<_> = self.points.into_iter().map(Some).collect();
-        let write = |code: &mut MachineCode, word| write(self.target, offsets, code, word);
+        let write =
+            |code: &mut MachineCode, word, kind| write(self.target, offsets, code, word, kind);
+        let mut table_start = 0;
         for item in &self.items {
+            let start = out.code.bytes.len() as u32;
+            let bytes = item.bytes(self.target, start);
             let word = match item.kind {
-                Kind::Label(_) => continue,
+                Kind::Label(_) | Kind::Align => {
+                    out.code.bytes.resize((start + bytes) as usize, 0);
+                    continue;
+                }
+                Kind::Case(to) => {
+                    let halfwords = (offsets[to.0 as usize] - table_start) / 2;
+                    out.code.bytes.extend(&halfwords.to_le_bytes()[..bytes as usize]);
+                    continue;
+                }
                 Kind::Jump(to) | Kind::Branch(to) => {
                     Word::with(item.word.bits, Fixup::Relative(to))
                 }
                 _ => item.word,
             };
             if out.lines.last().is_none_or(|&(_, position)| position != item.position) {
-                out.lines.push((out.code.bytes.len() as u32, item.position));
+                out.lines.push((start, item.position));
             }
-            write(&mut out.code, word)?;
-            if item.bytes(self.target.has_delay_slots()) == 8 {
-                write(&mut out.code, item.delay)?;
+            write(&mut out.code, word, item.kind)?;
+            if bytes == 8 {
+                write(&mut out.code, item.delay, Kind::Plain)?;
             }
+            table_start = start + bytes;
             if let Some((point, pad)) = item.point.and_then(|index| points[index as usize].take()) {
                 let handler = pad.map(|pad| offsets[pad.0 as usize]);
                 out.points.push(Point { offset: out.code.bytes.len() as u32, handler, ..point });
@@ -358,7 +404,10 @@ impl Assembler {
         literals.sort_by_key(|(_, label)| offsets[label.0 as usize]);
         for (literal, label) in literals {
             out.code.bytes.resize(offsets[label.0 as usize] as usize, 0);
-            literal.words().into_iter().try_for_each(|word| write(&mut out.code, word))?;
+            literal
+                .words()
+                .into_iter()
+                .try_for_each(|word| write(&mut out.code, word, Kind::Data))?;
         }
         Ok(out)
     }
@@ -369,6 +418,7 @@ fn write(
     offsets: &[u32],
     code: &mut MachineCode,
     Word { mut bits, fixup }: Word,
+    kind: Kind,
 ) -> Result<(), CompileError> {
     let offset = code.bytes.len() as u32;
     let mut relocate =
@@ -385,6 +435,7 @@ fn write(
                 displaced.ok_or(CompileError::TooLarge("a jump cannot reach across its code"))?;
         }
     }
-    code.bytes.extend(bits.to_le_bytes());
+    let (bits, bytes) = if kind == Kind::Data { (bits, 4) } else { target.in_memory(bits) };
+    code.bytes.extend(&bits.to_le_bytes()[..bytes as usize]);
     Ok(())
 }

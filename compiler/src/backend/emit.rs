@@ -1,4 +1,4 @@
-//! Emits allocated code: the blocks in order, then the slow paths, then the jump tables.
+//! Emits allocated code: the blocks in order, then the slow paths.
 
 use super::assembler::{Assembler, Label, Word};
 use super::frame::Frame;
@@ -7,13 +7,13 @@ use super::moves;
 use super::output::{Point, Symbol};
 use super::placement::Placement;
 use super::regalloc::{Allocation, Location, Move, Placed, Roots, Step};
-use super::switch::{Switch, Table};
+use super::switch::Switch;
 use super::target::Target;
+use crate::Goal;
 use crate::ir::{Callee, DebugOp, Type};
 use alloc::vec::Vec;
-use ibrik_image::frames::{MINIMAL_FRAME_BYTES, PointTraits};
+use ibrik_image::frames::PointTraits;
 use ibrik_image::kernel::Stub;
-use ibrik_image::thread::UNCHECKED_FRAME_BYTES;
 use ibrik_runtime_core::MethodId;
 use smallvec::SmallVec;
 
@@ -42,7 +42,7 @@ struct Emitter<'a> {
     target: &'static dyn Target,
     asm: Assembler,
     slow_paths: Vec<SlowPath<'a>>,
-    tables: Vec<Table>,
+    goal: Goal,
     /// The bytes of frame that the code being emitted runs with.
     pushed: u32,
     /// The block that is emitted after this one.
@@ -54,6 +54,7 @@ pub fn emit(
     allocation: &Allocation,
     frame: &Frame,
     target: &'static dyn Target,
+    goal: Goal,
 ) -> Assembler {
     let placement = &Placement::plan(code, allocation, frame);
     let mut emitter = Emitter {
@@ -64,7 +65,7 @@ pub fn emit(
         asm: Assembler::new(target),
         placement,
         slow_paths: Vec::new(),
-        tables: Vec::new(),
+        goal,
         pushed: 0,
         next: 0,
     };
@@ -77,7 +78,6 @@ pub fn emit(
         emitter.block(block, true);
     }
     core::mem::take(&mut emitter.slow_paths).iter().for_each(|path| emitter.slow_path(path));
-    emitter.tables.iter().for_each(|table| table.emit(&mut emitter.asm));
     emitter.asm
 }
 
@@ -116,13 +116,17 @@ impl<'a> Emitter<'a> {
     fn push_frame(&mut self, block: usize, stores: &[Move]) {
         self.asm.position = 0;
         self.pushed = self.frame.bytes;
-        if self.pushed > UNCHECKED_FRAME_BYTES {
+        let registers = self.target.registers();
+        if self.pushed > registers.unchecked_frame_bytes {
             self.target.check_frame(&mut self.asm, self.pushed);
         }
         self.target.push_frame(&mut self.asm, self.pushed);
         self.moves(stores);
+        let null = registers.zero.unwrap_or(registers.scratch_a);
+        if registers.zero.is_none() && self.frame.reference_homes().next().is_some() {
+            self.target.constant(&mut self.asm, null, Constant::Bits(0), Type::Reference);
+        }
         for offset in self.frame.reference_homes() {
-            let null = self.target.registers().zero;
             self.target.stack_slot(&mut self.asm, true, null, offset, Type::Reference);
         }
         if self.frame.polls_at_push[block] {
@@ -157,12 +161,15 @@ impl<'a> Emitter<'a> {
                     self.null_check_point(inst, placed);
                 }
             }
+            Op::Guarded(guard, word) => {
+                [guard, word.fill(&regs)].into_iter().for_each(|word| self.asm.emit(word));
+            }
             Op::Sequence(emit, parameter) => emit(&mut self.asm, &regs, parameter),
             Op::Check(branch, thrower) => {
                 let start = self.defer(Work::Throw { thrower, args: loose });
                 self.asm.branch(branch.fill(&regs), start);
             }
-            Op::Allocate(size) => {
+            Op::Allocate(size, _) => {
                 let resume = self.asm.label();
                 let slow = self.defer(Work::Allocate { inst, placed, resume });
                 target.allocate(&mut self.asm, regs[0], size, regs[regs.len() - 1], slow);
@@ -182,11 +189,11 @@ impl<'a> Emitter<'a> {
             Op::Vector(ref vector_loop, _) => {
                 target.vectors().inspect(|unit| unit.emit(&mut self.asm, vector_loop, &regs));
             }
-            Op::Caught => {}
-            Op::Debug(DebugOp::Statement) => self.asm.statement(),
-            Op::Debug(DebugOp::Load(home) | DebugOp::Store(home)) => {
+            Op::Caught | Op::UpperResult => {}
+            Op::Debug(DebugOp::Statement, _) => self.asm.statement(),
+            Op::Debug(DebugOp::Load(home) | DebugOp::Store(home), within) => {
                 let ty = self.code[inst.def.unwrap_or_else(|| inst.uses[0])].ty;
-                let offset = self.frame.home_offset(home);
+                let offset = self.frame.home_offset(home) + within;
                 target.stack_slot(&mut self.asm, inst.def.is_none(), regs[0], offset, ty);
             }
             Op::Jump => self.jump(block, successors[0], may_copy),
@@ -210,8 +217,7 @@ impl<'a> Emitter<'a> {
                 let label = |index: u32| self.label(successors[index as usize]);
                 let cases: Vec<_> = cases.iter().map(|&(key, to)| (key, label(to))).collect();
                 let default = label(0);
-                Switch { target, key: regs[0], default, tables: &mut self.tables }
-                    .search(&mut self.asm, &cases);
+                Switch { target, key: regs[0], default }.search(&mut self.asm, &cases);
             }
             Op::Return => {
                 self.pop_frame();
@@ -243,7 +249,7 @@ impl<'a> Emitter<'a> {
 
     fn call(&mut self, callee: Callee, inst: &Inst, placed: &Placed) {
         let symbol = match callee {
-            Callee::Method(method) => Some(Symbol::Method(method)),
+            Callee::Method(method) | Callee::Routine(method) => Some(Symbol::Method(method)),
             Callee::Service(service) => Some(Symbol::Service(service)),
             Callee::Cache(_) => Some(Symbol::Stub(Stub::CacheMiss)),
             Callee::Stub(selector) => Some(Symbol::DispatchStub(selector)),
@@ -280,13 +286,18 @@ impl<'a> Emitter<'a> {
     }
 
     fn null_check_point(&mut self, inst: &Inst, placed: &Placed) {
-        let mut point = self.point(&placed.roots, self.pushed.max(MINIMAL_FRAME_BYTES));
+        let frame_bytes = self.pushed.max(self.target.registers().minimal_frame_bytes());
+        let mut point = self.point(&placed.roots, frame_bytes);
         point.traits = PointTraits::NULL_CHECK;
         point.traits.set(PointTraits::FRAMELESS, self.pushed == 0);
         self.asm.point(point, inst.pad.map(|pad| self.label(pad)));
     }
 
     fn poll(&mut self, roots: Roots, checks_stack: bool) {
+        let may_be_compact = self.goal == Goal::Size && checks_stack;
+        if may_be_compact && self.target.poll_compactly(&mut self.asm) {
+            return self.asm.point(self.point(&roots, self.pushed), None);
+        }
         let resume = self.asm.label();
         let slow = self.defer(Work::Poll { roots, resume });
         self.target.poll(&mut self.asm, checks_stack, slow);
@@ -321,7 +332,7 @@ impl<'a> Emitter<'a> {
         let registers = self.target.registers();
         self.asm.bind(path.start);
         self.asm.position = path.position;
-        self.pushed = path.pushed.max(MINIMAL_FRAME_BYTES);
+        self.pushed = path.pushed.max(registers.minimal_frame_bytes());
         if path.pushed == 0 {
             self.target.push_frame(&mut self.asm, self.pushed);
         }
@@ -364,8 +375,7 @@ impl<'a> Emitter<'a> {
         let registers = self.target.registers();
         let needed: SmallVec<[Move; 8]> =
             parallel.iter().copied().filter(|m| m.to != m.from).collect();
-        let spare = [registers.scratch_b, registers.float_scratch];
-        moves::sequence(&needed, spare, |step| self.single_move(step));
+        moves::sequence(&needed, registers.spare, |step| self.single_move(step));
     }
 
     fn copy(&mut self, to: Reg, from: Reg, ty: Type) {
@@ -385,10 +395,15 @@ impl<'a> Emitter<'a> {
             (Some(to), _, Some(constant)) => target.constant(&mut self.asm, to, constant, ty),
             (Some(to), None, None) => self.stack_slot(false, to, from, ty),
             (None, Some(from), _) => self.stack_slot(true, from, to, ty),
-            (None, _, Some(Constant::Bits(0))) => self.stack_slot(true, registers.zero, to, ty),
+            (None, _, Some(Constant::Bits(0))) if let Some(zero) = registers.zero => {
+                self.stack_slot(true, zero, to, ty);
+            }
             (None, None, _) => {
-                self.single_move(Move { to: Location::Register(registers.scratch_a), from, ty });
-                self.stack_slot(true, registers.scratch_a, to, ty);
+                // A constant is part of no cycle, so it does not need to keep off the spares.
+                let is_word = constant.is_some() && registers.words(ty) == 1;
+                let way = if is_word { registers.scratch_a } else { registers.shuttle };
+                self.single_move(Move { to: Location::Register(way), from, ty });
+                self.stack_slot(true, way, to, ty);
             }
         }
     }

@@ -13,14 +13,14 @@
 use super::mir::{Block, Code, Inst, Op};
 use super::output::Home;
 use super::regalloc::{AllocatedBlock, Allocation, Location, Step};
+use super::target::Registers;
 use crate::ir::DebugOp;
 use alloc::collections::BTreeSet;
 use alloc::vec;
 use alloc::vec::Vec;
-use ibrik_image::frames::MINIMAL_FRAME_BYTES;
-use ibrik_image::thread::UNCHECKED_FRAME_BYTES;
 
-const SLOT_BYTES: u32 = 8;
+/// A debuggable method's local may be of any type.
+const HOME_BYTES: u32 = 8;
 
 /// If more than this share of calls would push the frame, at more than this many places, all push
 /// it at the start.
@@ -41,14 +41,16 @@ pub struct Frame {
     /// Sorted, each with its offset.
     pub homes: Vec<(Home, u32)>,
     outgoing_slots: u32,
+    slot_bytes: u32,
 }
 
 impl Frame {
-    pub fn plan(code: &Code, allocation: &Allocation) -> Frame {
-        let slots = allocation.outgoing_slots + allocation.stack_slots;
-        let homes = place_homes(code, SLOT_BYTES * (slots + 1));
-        let slots = slots + homes.len() as u32;
-        let bytes = (SLOT_BYTES * (slots + 1)).next_multiple_of(MINIMAL_FRAME_BYTES);
+    pub fn plan(code: &Code, allocation: &Allocation, registers: &Registers) -> Frame {
+        let slot_bytes = registers.word_bytes;
+        let slots_end = slot_bytes * (1 + allocation.outgoing_slots + allocation.stack_slots);
+        let homes = place_homes(code, slots_end);
+        let bytes = (slots_end + HOME_BYTES * homes.len() as u32)
+            .next_multiple_of(registers.minimal_frame_bytes());
         let needs = code.blocks.iter().zip(&allocation.blocks).map(|(a, b)| needs_frame(a, b));
         let mut is_framed = spread(code, needs.collect());
 
@@ -65,7 +67,7 @@ impl Frame {
             || !homes.is_empty()
             || has_handlers
             || is_usual
-            || bytes > UNCHECKED_FRAME_BYTES
+            || bytes > registers.unchecked_frame_bytes
         {
             is_framed = vec![true; code.blocks.len()];
         }
@@ -77,6 +79,7 @@ impl Frame {
             is_framed,
             homes,
             outgoing_slots: allocation.outgoing_slots,
+            slot_bytes,
         }
     }
 
@@ -96,9 +99,9 @@ impl Frame {
     /// The offset of a stack location from the stack pointer, while `pushed` bytes are pushed.
     pub fn offset(&self, location: Location, pushed: u32) -> u32 {
         match location {
-            Location::Outgoing(index) => SLOT_BYTES * (1 + index),
-            Location::Stack(index) => SLOT_BYTES * (1 + self.outgoing_slots + index),
-            Location::Incoming(index) => pushed + SLOT_BYTES * (1 + index),
+            Location::Outgoing(index) => self.slot_bytes * (1 + index),
+            Location::Stack(index) => self.slot_bytes * (1 + self.outgoing_slots + index),
+            Location::Incoming(index) => pushed + self.slot_bytes * (1 + index),
             _ => unreachable!("{location:?} is not on the stack"),
         }
     }
@@ -107,10 +110,10 @@ impl Frame {
 fn place_homes(code: &Code, first: u32) -> Vec<(Home, u32)> {
     let insts = code.blocks.iter().flat_map(|block| &block.insts);
     let homes = insts.filter_map(|inst| match inst.op {
-        Op::Debug(DebugOp::Load(home) | DebugOp::Store(home)) => Some(home),
+        Op::Debug(DebugOp::Load(home) | DebugOp::Store(home), _) => Some(home),
         _ => None,
     });
-    BTreeSet::from_iter(homes).into_iter().zip((first..).step_by(SLOT_BYTES as usize)).collect()
+    BTreeSet::from_iter(homes).into_iter().zip((first..).step_by(HOME_BYTES as usize)).collect()
 }
 
 fn needs_frame(block: &Block, allocated: &AllocatedBlock) -> bool {

@@ -119,18 +119,24 @@ pub enum Size {
 #[derive(Clone, Debug)]
 pub enum Op {
     Word(Template, Option<Fixup>),
+    /// A word with the fixed one that makes it conditional before it.
+    Guarded(u32, Template),
     /// Instructions that nothing may come between. The number is passed on to the function.
     Sequence(fn(&mut Assembler, &[Reg], u32), u32),
     /// If the branch is taken, calls the method with the loose operands. It never returns.
     Check(Template, MethodId),
-    /// `([length], class, [length])`: the loose operands go to the slow path's stub.
-    Allocate(Size),
+    /// `([length], class, [length])`: the loose operands go to the slow path's stub, which may
+    /// destroy these registers.
+    Allocate(Size, u64),
     Poll,
     Call(Callee),
     /// `(counter, cursors..., scalars...)`, and the floating-point registers that it destroys.
     Vector(Box<VectorLoop>, u64),
+    /// The second word of the result of the call just before it.
+    UpperResult,
     Caught,
-    Debug(DebugOp),
+    /// With the offset of the word within its home.
+    Debug(DebugOp, u32),
 
     /// To the first successor. The operands are its parameters' values.
     Jump,
@@ -181,7 +187,7 @@ pub struct Inst {
     pub memory: Memory,
     /// It goes if nothing uses its result.
     pub is_pure: bool,
-    /// It goes if the instruction after it does.
+    /// It goes if the instruction after it does, and nothing uses its result.
     pub serves_next: bool,
     /// It is an access whose trap is a null check.
     pub checks_null: bool,
@@ -218,24 +224,28 @@ impl Inst {
 
     /// Whether it calls compiled code, which may recurse.
     pub fn is_java_call(&self) -> bool {
-        matches!(self.op, Op::Call(callee) if !matches!(callee, Callee::Service(_)))
+        matches!(self.op, Op::Call(callee) if !matches!(callee, Callee::Service(_) | Callee::Routine(_)))
     }
 
     /// The registers whose values it may change, unless it is a call.
     pub fn destroyed(&self) -> u64 {
-        if let Op::Vector(_, registers) = self.op { registers } else { 0 }
+        match self.op {
+            Op::Vector(_, registers) | Op::Allocate(_, registers) => registers,
+            _ => 0,
+        }
     }
 
     /// Whether it calls a plain C function, which keeps some registers.
     pub fn is_leaf_call(&self) -> bool {
-        self.is_call() && !self.is_safepoint()
+        matches!(self.op, Op::Call(Callee::Service(service)) if service.is_leaf())
     }
 
     /// Whether objects may move before it completes.
     pub fn is_safepoint(&self) -> bool {
         match self.op {
             Op::Call(Callee::Service(service)) => !service.is_leaf(),
-            Op::Call(_) | Op::Allocate(_) | Op::Poll => true,
+            Op::Call(Callee::Routine(_)) => false,
+            Op::Call(_) | Op::Allocate(..) | Op::Poll => true,
             _ => false,
         }
     }

@@ -20,6 +20,7 @@ mod switch;
 mod target;
 #[cfg(test)]
 mod tests;
+mod thumb2;
 
 use crate::ir::vector::VectorLoop;
 use crate::ir::{Function, Op, Type};
@@ -36,7 +37,8 @@ fn target(isa: Isa) -> &'static dyn Target {
     match isa {
         Isa::Aarch64 => &aarch64::Aarch64,
         Isa::Mips64 => &mips64::Mips64,
-        Isa::Thumb2Single | Isa::Thumb2Double => unreachable!("no board has this processor"),
+        Isa::Thumb2Single => &thumb2::Thumb2 { has_doubles: false },
+        Isa::Thumb2Double => &thumb2::Thumb2 { has_doubles: true },
     }
 }
 
@@ -77,8 +79,8 @@ fn generate_with(
     if options.verify {
         regalloc::check(&code, &allocation, target.registers()).map_err(CompileError::Internal)?;
     }
-    let frame = frame::Frame::plan(&code, &allocation);
-    let assembled = emit::emit(&code, &allocation, &frame, target).finish()?;
+    let frame = frame::Frame::plan(&code, &allocation, target.registers());
+    let assembled = emit::emit(&code, &allocation, &frame, target, options.goal).finish()?;
     Ok(CompiledMethod {
         code: assembled.code,
         frame_bytes: frame.bytes,

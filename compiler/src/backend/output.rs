@@ -2,7 +2,7 @@
 
 use crate::view::SelectorId;
 use alloc::vec::Vec;
-use ibrik_arch::{aarch64, mips64};
+use ibrik_arch::{aarch64, mips64, thumb2};
 use ibrik_image::Address;
 use ibrik_image::frames::PointTraits;
 use ibrik_image::kernel::{Service, Stub};
@@ -35,6 +35,8 @@ pub enum RelocationKind {
     Word,
     /// AArch64 `b` or `bl`.
     Branch26,
+    /// Thumb's wide `b`, or `bl`.
+    Branch24,
     /// MIPS `j` or `jal`.
     Jump26,
     /// MIPS `lui`, rounded so that the sign-extended lower half completes it.
@@ -75,6 +77,11 @@ impl Relocation {
             }
             RelocationKind::Jump26 if mips64::encode::jump_reaches(from.0, to.0) => {
                 mips64::encode::j(to.0)
+            }
+            RelocationKind::Branch24 => {
+                let (jump, offset) = (thumb2::encode::Branch::Wide(None), (distance & !1) - 4);
+                let offset = i32::try_from(offset).ok().filter(|&offset| jump.reaches(offset));
+                thumb2::encode::in_memory(jump.encode(offset.ok_or(OutOfReach { from, to })?))
             }
             RelocationKind::Branch26 | RelocationKind::Jump26 => {
                 return Err(OutOfReach { from, to });

@@ -1,8 +1,7 @@
 //! A switch becomes a search among its keys, with a table wherever they are dense.
 
-use super::assembler::{Assembler, Fixup, Kind, Label, Word};
+use super::assembler::{Assembler, Label};
 use super::mir::Reg;
-use super::output::RelocationKind;
 use super::target::Target;
 use alloc::vec::Vec;
 
@@ -13,28 +12,15 @@ const TABLE_SPREAD: i64 = 4;
 /// This many cases are compared one after the other.
 const LINEAR_CASES: usize = 3;
 
-/// A table that is still to be emitted, with its own label first.
-pub struct Table(Label, Vec<Label>);
-
-impl Table {
-    pub fn emit(&self, asm: &mut Assembler) {
-        asm.bind(self.0);
-        for &entry in &self.1 {
-            asm.push(Kind::Data, Word::with(0, Fixup::Absolute(RelocationKind::Word, entry)));
-        }
-    }
-}
-
 pub struct Switch<'a> {
     pub target: &'a dyn Target,
     pub key: Reg,
     pub default: Label,
-    pub tables: &'a mut Vec<Table>,
 }
 
 impl Switch<'_> {
     /// The keys ascend.
-    pub fn search(&mut self, asm: &mut Assembler, cases: &[(i32, Label)]) {
+    pub fn search(&self, asm: &mut Assembler, cases: &[(i32, Label)]) {
         if let [(low, _), .., (high, _)] = *cases
             && let entries = i64::from(high) - i64::from(low) + 1
             && cases.len() >= TABLE_CASES
@@ -42,11 +28,9 @@ impl Switch<'_> {
         {
             // Starting at zero saves a subtraction.
             let start = if (0..=TABLE_SPREAD as i32).contains(&low) { 0 } else { low };
-            let mut table = Table(asm.label(), (start..=high).map(|_| self.default).collect());
-            cases.iter().for_each(|&(key, label)| table.1[(key - start) as usize] = label);
-            let extent = (table.0, table.1.len() as u32);
-            self.target.jump_table(asm, self.key, start, extent, self.default);
-            self.tables.push(table);
+            let mut table = Vec::from_iter((start..=high).map(|_| self.default));
+            cases.iter().for_each(|&(key, label)| table[(key - start) as usize] = label);
+            self.target.jump_table(asm, self.key, start, &table, self.default);
         } else if cases.len() <= LINEAR_CASES {
             for &(key, label) in cases {
                 self.target.compare_key(asm, self.key, key, label, None);

@@ -1,30 +1,40 @@
 //! All that the shared steps ask of an instruction set.
 
-use super::assembler::{Assembler, Label, Word};
+use super::assembler::{Assembler, Kind, Label, Word};
 use super::mir::{Constant, Inst, Reg, Size, VReg};
 use super::output::Symbol;
 use super::regalloc::Location;
 use super::select::{Place, Selector};
 use crate::ir::vector::VectorLoop;
-use crate::ir::{Access, Binary, Condition, MemoryOrder, Op, Type, Unary, Value};
+use crate::ir::{Access, Binary, Condition, MemoryOrder, Op, Split, Type, Unary, Value};
 use core::ops::Range;
 use ibrik_runtime_core::{ClassId, MethodId};
 
 /// The registers of `docs/abi.md`. Pairs are indexed by [`class`].
 pub struct Registers {
+    /// The width of a general register. Stack slots and stack arguments are counted in these.
+    pub word_bytes: u32,
+    /// A larger frame is compared with the stack's floor before it is pushed.
+    pub unchecked_frame_bytes: u32,
     /// One bit for each [`Reg`].
     pub allocatable: u64,
+    /// Those that make instructions shorter.
+    pub compact: u64,
     pub arguments: [Range<u8>; 2],
-    /// The first also brings the exception to a landing pad.
+    /// The first also brings the exception to a landing pad. An upper word comes in the next.
     pub result: [Reg; 2],
     /// What a leaf service keeps.
     pub kept_by_leaves: u64,
     /// Holds the address of an indirect call. It is allocatable, and no argument.
     pub callee: Reg,
     pub scratch_a: Reg,
+    /// If it is allocatable, only the allocation of an array destroys it.
     pub scratch_b: Reg,
-    pub float_scratch: Reg,
-    pub zero: Reg,
+    /// These break cycles of moves.
+    pub spare: [Reg; 2],
+    /// Carries a value from one stack slot to another.
+    pub shuttle: Reg,
+    pub zero: Option<Reg>,
     pub thread: Reg,
 }
 
@@ -38,14 +48,23 @@ impl Registers {
         self.allocatable & 0xffff_ffff << (32 * class)
     }
 
+    /// How many words of the stack a value takes.
+    pub fn words(&self, ty: Type) -> u32 {
+        ty.bits().div_ceil(8 * self.word_bytes)
+    }
+
+    pub fn minimal_frame_bytes(&self) -> u32 {
+        2 * self.word_bytes
+    }
+
     /// Where a caller puts arguments of these types.
     pub fn place(&self, types: impl Iterator<Item = Type>) -> impl Iterator<Item = Location> {
         let (mut left, mut stacked) = (self.arguments.clone(), 0);
         types.map(move |ty| match left[class(ty)].next() {
             Some(number) => Location::Register(Reg(number)),
             None => {
-                stacked += 1;
-                Location::Outgoing(stacked - 1)
+                stacked += self.words(ty);
+                Location::Outgoing(stacked - self.words(ty))
             }
         })
     }
@@ -116,6 +135,11 @@ pub trait Select {
     fn mark_card(&self, s: &mut Selector<'_>, place: Place);
     fn fence(&self, s: &mut Selector<'_>, order: MemoryOrder);
 
+    /// Any but `Join`, `Low` and `High`.
+    fn split(&self, _: &mut Selector<'_>, _: Value, op: Split, _: Pair) {
+        unreachable!("{op:?} is for 32-bit targets")
+    }
+
     /// Reorders the selected instructions of a block.
     fn schedule(&self, _: &mut [Inst]) {}
 }
@@ -136,6 +160,10 @@ pub trait Emit {
     fn pop_frame(&self, asm: &mut Assembler, bytes: u32);
     /// Branches to `slow` if the thread is asked to stop or, if `checks_stack`, its stack is full.
     fn poll(&self, asm: &mut Assembler, checks_stack: bool, slow: Label);
+    /// A poll that checks the stack and ends in a conditional call of the stub, if the target has one.
+    fn poll_compactly(&self, _: &mut Assembler) -> bool {
+        false
+    }
     /// Takes memory from the allocation buffer, or branches to `slow`.
     fn allocate(&self, asm: &mut Assembler, object: Reg, size: Size, length: Reg, slow: Label);
 
@@ -143,6 +171,11 @@ pub trait Emit {
     fn call_register(&self, asm: &mut Assembler, callee: Reg);
     fn ret(&self, asm: &mut Assembler);
     fn trap(&self, asm: &mut Assembler);
+    /// An instruction that does nothing, and that [`Branches::polish`] neither moves nor passes.
+    fn idle(&self, asm: &mut Assembler, scratch: Reg) {
+        self.copy(asm, scratch, scratch, Type::Int);
+        asm.items.last_mut().expect("the copy was emitted").kind = Kind::Data;
+    }
 
     /// Branches to `equal` if the `Int` in `key` is `value`, else to `less` if it is less.
     fn compare_key(
@@ -154,17 +187,25 @@ pub trait Emit {
         less: Option<Label>,
     );
     /// Jumps through the table's entry for `key - low`, or to `miss` if it has no such entry.
-    fn jump_table(&self, asm: &mut Assembler, key: Reg, low: i32, table: (Label, u32), miss: Label);
+    fn jump_table(&self, asm: &mut Assembler, key: Reg, low: i32, table: &[Label], miss: Label);
 }
 
 /// What the assembler must know. Branches are words whose offset is still zero.
 pub trait Branches {
+    /// An instruction's bytes as a little-endian number, and how many they are.
+    fn in_memory(&self, word: u32) -> (u32, u32) {
+        (word, 4)
+    }
     fn has_delay_slots(&self) -> bool;
     /// The branch that is always taken.
     fn jump(&self) -> u32;
     /// A jump that reaches all of any method.
     fn far_jump(&self, to: Label) -> Word;
     fn inverse(&self, branch: u32) -> u32;
+    /// A form of the branch that reaches further, and any instruction that must then come before it.
+    fn lengthened(&self, _branch: u32) -> Option<(Option<u32>, u32)> {
+        None
+    }
     /// A branch, or another instruction relative to its own address, with its offset filled in.
     /// `None` if it does not reach that far.
     fn displaced(&self, word: u32, offset: i32) -> Option<u32>;

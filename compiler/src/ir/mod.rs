@@ -15,7 +15,7 @@
 //!   A pad has no parameters, starts with [`Op::Caught`], and is reached only so. Until the layout
 //!   is made it has one predecessor; then equal pads are shared.
 //! - There are no interior pointers: an access names its object. A raw address is an `Int`, and a
-//!   `Long` is a type of its own that a 32-bit target may split.
+//!   `Long` is a type of its own, which the last step splits for a 32-bit target.
 //!
 //! # What a back end sees
 //!
@@ -55,7 +55,7 @@ pub use condition::Condition;
 pub use function::{
     Args, Block, BlockData, Context, Function, Node, PositionId, Terminator, Value,
 };
-pub use op::{Access, Alias, Binary, Callee, Const, DebugOp, JavaOp, Op, Type, Unary};
+pub use op::{Access, Alias, Binary, Callee, Const, DebugOp, JavaOp, Op, Split, Type, Unary};
 
 pub use crate::backend::output::Symbol;
 pub use ibrik_classfile::Kind;

@@ -207,6 +207,9 @@ pub enum Callee {
     Stub(SelectorId),
     /// The code's address is an extra, last argument.
     Indirect,
+    /// A method that stands in for an instruction which the target lacks. It is no point, never
+    /// throws, and only computes its result.
+    Routine(MethodId),
     /// One of [`super::Function::vector_loops`]. It is no point, and never throws.
     Vector(u32),
 }
@@ -257,6 +260,23 @@ pub enum Op {
 
     Java(JavaOp),
     Debug(DebugOp),
+    Split(Split),
+}
+
+/// Only code for a 32-bit target has these, once its `Long`s are split. Their words are `Int`s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Split {
+    /// `(low, high)`: the `Long` that has these words.
+    Join,
+    /// `(long)`: one of its words.
+    Low,
+    High,
+    /// `(word, word)`: their whole product, a `Long`; signed if `true`.
+    Product(bool),
+    /// `(dividend, divisor)`.
+    UnsignedDiv,
+    /// `(word, count)`. The count's low byte matters, so 32 or more shifts every bit out.
+    Shift(Binary),
 }
 
 /// Only a debuggable method has these. No access to memory passes one.
@@ -304,7 +324,8 @@ impl Op {
     /// rely on a check before it.
     pub fn is_pure(self) -> bool {
         match self {
-            Op::Unary(_) | Op::Binary(_) | Op::Select(_) => true,
+            Op::Unary(_) | Op::Binary(_) | Op::Select(_) | Op::Split(_) => true,
+            Op::Call(Callee::Routine(_)) => true,
             Op::Java(op) => matches!(op, JavaOp::Compare(_) | JavaOp::InstanceOf(_)),
             Op::Load(access) => access.alias == Alias::Immutable && !access.checks_null,
             Op::Call(Callee::Service(service)) => service >= Service::FloatRemainder,
@@ -346,7 +367,7 @@ impl Op {
     pub fn is_safepoint(self) -> bool {
         match self {
             Op::Call(Callee::Service(service)) => !service.is_leaf(),
-            Op::Call(Callee::Vector(_)) => false,
+            Op::Call(Callee::Routine(_) | Callee::Vector(_)) => false,
             Op::Call(_) | Op::NewObject { .. } | Op::NewArray { .. } | Op::Poll => true,
             Op::Java(op) => !self.is_pure() && op != JavaOp::Seldom,
             _ => false,

@@ -225,6 +225,10 @@ fn operation(text: &str) -> Option<Op> {
     all.extend([MulHigh, MulHighUnsigned, RotateRight, Min, Max].map(Op::Binary));
     all.extend(CONDITIONS.map(Op::Select).into_iter().chain(ORDERS.map(Op::Fence)));
     let callees = [Callee::Method(method), Callee::Cache(selector), Callee::Stub(selector)];
+    all.extend([Split::Join, Split::Low, Split::High, Split::UnsignedDiv].map(Op::Split));
+    all.extend([false, true].map(Split::Product).map(Op::Split));
+    all.extend([Shl, Shr, Ushr].map(Split::Shift).map(Op::Split));
+    all.push(Op::Call(Callee::Routine(method)));
     let services = Service::ALL.map(Callee::Service);
     all.extend(callees.into_iter().chain(services).chain([Callee::Indirect]).map(Op::Call));
     all.extend([Compare(NanOrder::Less), Compare(NanOrder::Greater), Box(method)].map(Op::Java));

@@ -59,6 +59,7 @@ impl Display for Op {
             Op::Const(constant) => write!(f, "{constant}"),
             Op::Unary(op) => f.write_str(&snake(op)),
             Op::Binary(op) => f.write_str(&snake(op)),
+            Op::Split(op) => f.write_str(&snake(op)),
             Op::Java(op) => f.write_str(&snake(op)),
             Op::Load(access) => write!(f, "load.{access}"),
             Op::Store(access) => write!(f, "store.{access}"),

@@ -148,6 +148,9 @@ fn is_well_typed(op: Op, args: &[Type], result: Option<Type>) -> bool {
         (Op::Fence(_) | Op::Poll, [])
         | (Op::NullCheck, [Reference])
         | (Op::BoundsCheck, [Int, Int]) => result.is_none(),
+        (Op::Split(Split::Join | Split::Product(_)), [Int, Int]) => result == Some(Type::Long),
+        (Op::Split(Split::Low | Split::High), [Type::Long])
+        | (Op::Split(Split::UnsignedDiv | Split::Shift(_)), [Int, Int]) => result == Some(Int),
         (Op::ZeroCheck, &[a]) => a.is_integer(),
         (Op::Call(_) | Op::Java(_) | Op::Debug(_), _) => true,
         _ => false,

@@ -3,6 +3,7 @@
 
 use crate::ir::*;
 use alloc::vec::Vec;
+use ibrik_image::Isa;
 
 /// `floor(x * multiplier / 2^shift)` is `x / divisor`, or one less if `x` is negative.
 #[derive(Clone, Copy, Debug)]
@@ -29,12 +30,18 @@ impl Reciprocal {
 
 /// Rewrites the divisions and remainders of the blocks that `is_hot` accepts. Returns whether there
 /// were any.
-pub fn multiply_by_reciprocals(f: &mut Function, is_hot: impl Fn(&BlockData) -> bool) -> bool {
+pub fn multiply_by_reciprocals(
+    f: &mut Function,
+    isa: Isa,
+    is_hot: impl Fn(&BlockData) -> bool,
+) -> bool {
     let describe = |(block, index, value): (Block, usize, Value)| {
         let Op::Binary(Binary::Div | Binary::Rem) = f[value].op else { return None };
         let divisor = f.as_integer(f[value].args[1])?;
         let is_wanted = is_hot(&f[block]) && divisor.unsigned_abs().count_ones() > 1;
-        is_wanted.then_some((block, index, divisor))
+        // A Cortex-M divides words in 2 to 12 cycles.
+        let is_quick = isa.is_thumb() && f.ty(value) == Type::Int;
+        (is_wanted && !is_quick).then_some((block, index, divisor))
     };
     let sites: Vec<_> = f.sites().filter_map(describe).collect();
     for &(block, index, divisor) in sites.iter().rev() {

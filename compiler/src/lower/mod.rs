@@ -11,6 +11,7 @@ mod expand;
 mod layout;
 mod peephole;
 mod publication;
+mod split;
 
 pub use division::multiply_by_reciprocals;
 pub use expand::expand;
@@ -20,18 +21,25 @@ use crate::opt::{clean_up, estimate};
 use crate::view::{TableSlot, View};
 use alloc::vec;
 use alloc::vec::Vec;
+use ibrik_image::Isa;
 
-pub fn finish(f: &mut Function, view: &dyn View) {
+pub fn finish(f: &mut Function, view: &dyn View, isa: Isa) {
     dead_stores::remove_dead_stores(f);
     peephole::rewrite(f);
     if view.has_threads() {
         estimate(f, view);
         publication::fence_publications(f);
     }
-    barriers::mark_cards(f);
+    if isa.marks_cards() {
+        barriers::mark_cards(f);
+    }
     checks::lower_checks(f, view);
     layout::share_landing_pads(f);
     clean_up(f);
+    if isa.word_bytes() == 4 {
+        split::split(f, view, isa);
+        clean_up(f);
+    }
     layout::lay_out(f, view);
     for block in f.layout.clone() {
         let Function { nodes, blocks, .. } = f;

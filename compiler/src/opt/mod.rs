@@ -19,12 +19,14 @@ mod speculate;
 mod tests;
 
 pub(crate) use cleanup::clean_up;
+pub(crate) use simplify::fold_integers;
 
 use crate::ir::{BlockData, Cfg, Function, Loops, estimate_frequencies, verify};
 use crate::vector::vectorize;
 use crate::view::{MethodTraits, View};
 use crate::{CompileError, Goal, Options, lower};
 use alloc::format;
+use ibrik_image::Isa;
 use inline::{Appetite, Inliner};
 use simplify::{Findings, simplify};
 
@@ -103,8 +105,8 @@ pub fn optimize(f: &mut Function, view: &dyn View, options: &Options) -> Result<
     if has_loops && pipeline.pass("loop splitting", |f, view| loops::split_loops(f, view, heat))? {
         pipeline.settle()?;
     }
-    let mut changed =
-        heat > Heat::Cool && pipeline.pass("division", |f, view| divide(f, view, heat))?;
+    let mut changed = heat > Heat::Cool
+        && pipeline.pass("division", |f, view| divide(f, view, heat, options.isa))?;
     changed |= pipeline.expand()?;
     if has_loops && heat > Heat::Frugal {
         changed |= pipeline.pass("rotation", loops::rotate_loops)?;
@@ -113,7 +115,7 @@ pub fn optimize(f: &mut Function, view: &dyn View, options: &Options) -> Result<
         pipeline.settle()?;
     }
     pipeline.pass("if-conversion", |f, _| select::convert_branches(f))?;
-    pipeline.pass("lowering", lower::finish)
+    pipeline.pass("lowering", |f, view| lower::finish(f, view, options.isa))
 }
 
 impl Pipeline<'_> {
@@ -223,9 +225,9 @@ impl Pipeline<'_> {
     }
 }
 
-fn divide(f: &mut Function, view: &dyn View, heat: Heat) -> bool {
+fn divide(f: &mut Function, view: &dyn View, heat: Heat, isa: Isa) -> bool {
     estimate(f, view);
-    let changed = lower::multiply_by_reciprocals(f, |block| heat.reaches(block));
+    let changed = lower::multiply_by_reciprocals(f, isa, |block| heat.reaches(block));
     if changed {
         clean_up(f);
     }

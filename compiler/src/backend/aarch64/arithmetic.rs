@@ -84,7 +84,7 @@ fn upper_word(s: &mut Selector<'_>, long: Value) -> Option<Pattern> {
 }
 
 fn count_bits(asm: &mut Assembler, regs: &[mir::Reg], _: u32) {
-    let bytes = reg(REGISTERS.float_scratch);
+    let bytes = reg(REGISTERS.spare[1]);
     asm.emit(a64::convert(Convert::FloatOfBits, Width::X, Width::X, bytes, reg(regs[1])));
     asm.emit(a64::count_byte_ones(bytes, bytes));
     asm.emit(a64::sum_bytes(bytes, bytes));

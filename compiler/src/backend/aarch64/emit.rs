@@ -206,9 +206,10 @@ impl Emit for Aarch64 {
         asm: &mut Assembler,
         key: mir::Reg,
         low: i32,
-        table: (Label, u32),
+        table: &[Label],
         miss: Label,
     ) {
+        let table = (asm.address_table(table), table.len() as u32);
         let index = if low == 0 { reg(key) } else { SCRATCH_A };
         if low != 0 {
             let op = if low < 0 { Arith::Add } else { Arith::Sub };

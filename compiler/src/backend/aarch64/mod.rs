@@ -25,12 +25,16 @@ use ibrik_arch::aarch64::encode::{
 use ibrik_image::class::ClassRecord;
 use ibrik_image::dispatch::{CONFLICT_TAG, ConflictEntry};
 use ibrik_image::object::CLASS_OFFSET;
+use ibrik_image::thread::UNCHECKED_FRAME_BYTES;
 
 pub struct Aarch64;
 
 const REGISTERS: Registers = Registers {
+    word_bytes: 8,
+    unchecked_frame_bytes: UNCHECKED_FRAME_BYTES,
     // x0-x15, x18-x26, x29; v0-v30.
     allocatable: 0x7fff_ffff_27fc_ffff,
+    compact: 0,
     arguments: [0..8, 32..40],
     result: [mir::Reg(0), mir::Reg(32)],
     // x19-x29; v8-v15.
@@ -38,8 +42,9 @@ const REGISTERS: Registers = Registers {
     callee: mir::Reg(8),
     scratch_a: mir::Reg(a64::SCRATCH_A.0),
     scratch_b: mir::Reg(a64::SCRATCH_B.0),
-    float_scratch: mir::Reg(63),
-    zero: mir::Reg(a64::ZR.0),
+    spare: [mir::Reg(a64::SCRATCH_B.0), mir::Reg(63)],
+    shuttle: mir::Reg(a64::SCRATCH_A.0),
+    zero: Some(mir::Reg(a64::ZR.0)),
     thread: mir::Reg(a64::THREAD.0),
 };
 

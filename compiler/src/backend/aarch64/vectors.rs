@@ -19,7 +19,7 @@ use ibrik_arch::aarch64::vector::{
     self as neon, Bitwise, Float, FloatUnary, Integer, IntegerUnary,
 };
 
-const SCRATCH: Reg = Reg(REGISTERS.float_scratch.number());
+const SCRATCH: Reg = Reg(REGISTERS.spare[1].number());
 
 impl Vectors for Aarch64 {
     fn cost(&self, vector_loop: &VectorLoop) -> Option<(u32, u32)> {

@@ -213,9 +213,10 @@ impl Emit for Mips64 {
         asm: &mut Assembler,
         key: mir::Reg,
         low: i32,
-        table: (Label, u32),
+        table: &[Label],
         miss: Label,
     ) {
+        let table = (asm.address_table(table), table.len() as u32);
         let index = if low == 0 { reg(key) } else { SCRATCH_A };
         if low != 0 {
             with_number(

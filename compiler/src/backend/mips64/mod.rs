@@ -20,12 +20,16 @@ use ibrik_arch::mips64::encode::{self as mips, Access, Alu, AluImmediate, Format
 use ibrik_image::class::ClassRecord;
 use ibrik_image::dispatch::{CONFLICT_TAG, ConflictEntry};
 use ibrik_image::object::CLASS_OFFSET;
+use ibrik_image::thread::UNCHECKED_FRAME_BYTES;
 
 pub struct Mips64;
 
 const REGISTERS: Registers = Registers {
+    word_bytes: 8,
+    unchecked_frame_bytes: UNCHECKED_FRAME_BYTES,
     // $2-$21, $28, $30; $f0-$f30.
     allocatable: 0x7fff_ffff_503f_fffc,
+    compact: 0,
     arguments: [4..12, 44..52],
     result: [mir::Reg(2), mir::Reg(32)],
     // $16-$23, $28, $30; $f24-$f31.
@@ -33,8 +37,9 @@ const REGISTERS: Registers = Registers {
     callee: mir::Reg(3),
     scratch_a: mir::Reg(mips::SCRATCH_A.0),
     scratch_b: mir::Reg(mips::SCRATCH_B.0),
-    float_scratch: mir::Reg(63),
-    zero: mir::Reg(mips::ZERO.0),
+    spare: [mir::Reg(mips::SCRATCH_B.0), mir::Reg(63)],
+    shuttle: mir::Reg(mips::SCRATCH_A.0),
+    zero: Some(mir::Reg(mips::ZERO.0)),
     thread: mir::Reg(mips::THREAD.0),
 };
 

@@ -187,7 +187,9 @@ impl Assigner<'_> {
         match inst.op {
             // `connect` fills the parameters, once it knows where they are.
             Op::Jump => inst.uses.iter().for_each(|&used| self.advance(used)),
-            Op::Call(_) | Op::Return | Op::Caught => self.fixed_instruction(inst, &mut placed),
+            Op::Call(_) | Op::UpperResult | Op::Return | Op::Caught => {
+                self.fixed_instruction(inst, &mut placed)
+            }
             _ => self.free_instruction(inst, &mut placed),
         }
         self.steps.push(Step::Inst(placed));
@@ -198,16 +200,20 @@ impl Assigner<'_> {
         placed.uses = fixed_locations(self.code, self.registers, inst);
         let moves = inst.uses.iter().zip(&placed.uses);
         let moves = moves.map(|(&used, &to)| self.move_to(to, used)).collect();
-        let stacked = placed.uses.iter().filter(|location| location.is_in_frame()).count();
-        self.outgoing_slots = self.outgoing_slots.max(stacked as u32);
+        let stacked = inst.uses.iter().zip(&placed.uses).filter(|(_, at)| at.is_in_frame());
+        let stacked = stacked.map(|(&used, _)| self.registers.words(self.code[used].ty)).sum();
+        self.outgoing_slots = self.outgoing_slots.max(stacked);
         inst.uses.iter().for_each(|&used| self.advance(used));
+        let is_upper = matches!(inst.op, Op::UpperResult);
         let kept = if inst.is_leaf_call() { self.registers.kept_by_leaves } else { 0 };
-        Reg::each(self.state.occupied & !kept).for_each(|reg| self.evict(reg));
+        if !is_upper {
+            Reg::each(self.state.occupied & !kept).for_each(|reg| self.evict(reg));
+        }
         inst.uses.iter().for_each(|&used| self.release_if_dead(used));
         self.calls.pop_if(|_| inst.is_call());
         self.steps.push(Step::Moves(moves));
         if let Some(def) = inst.def {
-            let reg = self.registers.result[class(self.code[def].ty)];
+            let reg = Reg(self.registers.result[class(self.code[def].ty)].0 + u8::from(is_upper));
             self.advance(def);
             self.define(def, reg);
             placed.def = Some(reg);
@@ -218,7 +224,7 @@ impl Assigner<'_> {
         let (mut operands, mut loads) = (self.mask_of(&inst.uses), Moves::new());
         for &used in &inst.uses[..inst.in_registers.into()] {
             if self.location(used).register().is_none() {
-                let reg = self.take_register(used, None, operands);
+                let reg = self.take_register(used, None, 0, operands);
                 loads.push(self.load(reg, used));
                 operands |= reg.bit();
             }
@@ -251,7 +257,7 @@ impl Assigner<'_> {
         if let Some(def) = inst.def {
             self.advance(def);
             let first = (inst.overlap == Overlap::First).then(|| placed.uses[0].register());
-            placed.def = Some(self.take_register(def, first.flatten(), forbidden));
+            placed.def = Some(self.take_register(def, first.flatten(), operands, forbidden));
         }
         if inst.is_safepoint() {
             placed.roots.registers = self.state.references(self.code);
@@ -349,14 +355,21 @@ impl Assigner<'_> {
         let hinted = self.hints.for_value(value).find(|reg| free & reg.bit() != 0);
         let looping = self.loops.last().map_or(0, |&(_, filled)| filled);
         let unwanted = free & !self.fixed & !looping;
-        let choices = [unwanted & !self.checked, unwanted, free & !looping, free];
+        let compact = free & self.registers.compact & !looping;
+        let choices = [compact, unwanted & !self.checked, unwanted, free & !looping, free];
         // Arguments fill registers from the lowest, so the highest are the least wanted.
         let highest = choices.into_iter().find_map(u64::checked_ilog2);
         hinted.or(highest.map(|number| Reg(number as u8)))
     }
 
-    /// Empties a register for `value`.
-    fn take_register(&mut self, value: VReg, first_choice: Option<Reg>, forbidden: u64) -> Reg {
+    /// Empties a register for `value`. A short instruction may need it to be that of an operand.
+    fn take_register(
+        &mut self,
+        value: VReg,
+        first_choice: Option<Reg>,
+        operands: u64,
+        forbidden: u64,
+    ) -> Reg {
         let usable = self.registers.of_class(class(self.code[value].ty)) & !forbidden;
         let is_spare = |reg: &Reg| {
             usable & reg.bit() != 0
@@ -365,8 +378,10 @@ impl Assigner<'_> {
                     || self.is_doomed(*reg))
         };
         let wanted = first_choice.into_iter().chain(self.hints.for_value(value)).find(is_spare);
+        let free = usable & !self.state.occupied;
         let reg = wanted
-            .or_else(|| self.prefer(value, usable & !self.state.occupied))
+            .or_else(|| self.prefer(value, free & operands & self.registers.compact))
+            .or_else(|| self.prefer(value, free))
             .or_else(|| Reg::each(usable).max_by_key(|&reg| self.idleness(reg)))
             .expect("no instruction needs every register");
         if self.state.is_dirty(reg) && self.is_doomed(reg) {

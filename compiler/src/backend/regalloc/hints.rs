@@ -20,7 +20,10 @@ pub fn fixed_locations(code: &Code, registers: &Registers, inst: &Inst) -> Small
             arguments.chain([Location::Register(registers.callee)]).collect()
         }
         Op::Call(_) => registers.place(types).collect(),
-        Op::Return => types.map(|ty| Location::Register(registers.result[class(ty)])).collect(),
+        Op::Return => {
+            let place = |(ty, word): (_, u8)| Reg(registers.result[class(ty)].0 + word);
+            types.zip(0..).map(place).map(Location::Register).collect()
+        }
         _ => SmallVec::new(),
     }
 }

@@ -103,8 +103,8 @@ impl Sharing {
         }
     }
 
-    /// Fills in the slots that are still open, and returns how many it used.
-    fn colour(mut self, slots: &mut [Option<Location>]) -> u32 {
+    /// Fills in the slots that are still open, and returns how many words they take.
+    fn colour(mut self, slots: &mut [Option<Location>], words: impl Fn(usize) -> u32) -> u32 {
         let (count, conflicts) = (slots.len(), &mut self.conflicts);
         let mut leaders: Vec<usize> = (0..count).collect();
         let mut members = vec![Bits::new(count); count];
@@ -120,18 +120,24 @@ impl Sharing {
                 conflicts[leader].add_all(&their_conflicts);
             }
         }
-        let mut tenants: Vec<Bits> = Vec::new();
+        // For each slot: where it starts, its words, and the homes in it.
+        let (mut made, mut end) = (Vec::<(u32, u32, Bits)>::new(), 0);
         for home in 0..count {
             if leaders[home] == home && slots[home].is_none() {
-                let free = tenants.iter().position(|tenants| !tenants.meets(&conflicts[home]));
-                let slot = free.unwrap_or(tenants.len());
-                tenants.resize(tenants.len().max(slot + 1), Bits::new(count));
-                tenants[slot].add_all(&members[home]);
-                slots[home] = Some(Location::Stack(slot as u32));
+                let free = made.iter().position(|(_, size, tenants)| {
+                    *size >= words(home) && !tenants.meets(&conflicts[home])
+                });
+                let slot = free.unwrap_or_else(|| {
+                    made.push((end, words(home), Bits::new(count)));
+                    end += words(home);
+                    made.len() - 1
+                });
+                made[slot].2.add_all(&members[home]);
+                slots[home] = Some(Location::Stack(made[slot].0));
             }
             slots[home] = slots[leaders[home]];
         }
-        tenants.len() as u32
+        end
     }
 }
 
@@ -178,7 +184,8 @@ pub fn assign(code: &Code, registers: &Registers, allocation: &mut Allocation) {
             slots[home] = Some(Location::Incoming(index));
         }
     }
-    allocation.stack_slots = sharing.colour(&mut slots);
+    allocation.stack_slots =
+        sharing.colour(&mut slots, |home| registers.words(code[homes.values[home]].ty));
 
     for (block, live) in allocation.blocks.iter_mut().zip(&live_in) {
         block.inherits_slots =

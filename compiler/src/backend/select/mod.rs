@@ -5,6 +5,7 @@
 
 mod arrange;
 mod patterns;
+mod words;
 
 use super::mir::{self, Code, Constant, Inst, Overlap, Size, Template, VReg, VRegData};
 use super::output::Symbol;
@@ -54,6 +55,8 @@ pub struct Selector<'a> {
     constants: Map<(Constant, Type), VReg>,
     /// What [`Selector::shared`] has computed and may still hand out.
     available: Vec<(Template, SmallVec<[VReg; 2]>, VReg)>,
+    /// The comparison of the latest select, and the number of instructions when that was made.
+    flags: Option<(Condition, [Value; 2], usize)>,
     block: Block,
     insts: Vec<Inst>,
     position: u32,
@@ -112,9 +115,8 @@ fn sweep(code: &mut Code) {
         block.insts.reverse();
         let mut stays = true;
         block.insts.retain(|inst| {
-            if !inst.serves_next {
-                stays = !inst.is_pure || inst.def.is_some_and(|def| is_used[def.index()]);
-            }
+            let is_needed = if inst.serves_next { stays } else { !inst.is_pure };
+            stays = is_needed || inst.def.is_some_and(|def| is_used[def.index()]);
             inst.uses.iter().for_each(|used| is_used[used.index()] |= stays);
             stays
         });
@@ -142,6 +144,7 @@ impl<'a> Selector<'a> {
             homes,
             constants: Map::default(),
             available: Vec::new(),
+            flags: None,
             block: Function::ENTRY,
             insts: Vec::new(),
             position: 0,
@@ -152,6 +155,7 @@ impl<'a> Selector<'a> {
         let data = &self.function[block];
         self.block = block;
         self.available.clear();
+        self.flags = None;
         let mut last_start = 0;
         for value in late_increments(self.function, data) {
             last_start = self.insts.len();
@@ -177,6 +181,9 @@ impl<'a> Selector<'a> {
                 return Inst::new(mir::Op::Switch(cases.clone()), None, &[self.value(*key)]);
             }
             Terminator::Jump(..) | Terminator::Try(_) => mir::Op::Jump,
+            &Terminator::Return(Some(result)) if self.is_split(result) => {
+                return Inst::loose(mir::Op::Return, None, &self.values(&self.words(result)));
+            }
             Terminator::Return(_) => mir::Op::Return,
             Terminator::Unreachable => mir::Op::Unreachable,
         };
@@ -187,6 +194,8 @@ impl<'a> Selector<'a> {
         let node = &self.function[value];
         let (args, target) = (&node.args[..], self.target);
         match node.op {
+            _ if self.select_in_words(value) => {}
+            Op::Split(op) => target.split(self, value, op, [args[0], args[1]]),
             Op::Call(Callee::Vector(index)) => self.vector_loop(value, index),
             Op::Caught | Op::Poll | Op::Call(_) => {
                 let op = match node.op {
@@ -230,7 +239,7 @@ impl<'a> Selector<'a> {
             }
             Op::Store(mut access) => {
                 let data = args[access.address_args()];
-                if self.is_zero(data) {
+                if self.is_zero(data) && target.registers().zero.is_some() {
                     access.kind = integer_kind(access.kind);
                 }
                 let (place, data) = (self.place(access, args), self.bits(self.uncut(data)));
@@ -247,7 +256,7 @@ impl<'a> Selector<'a> {
             }
             Op::Debug(op) => {
                 let def = node.ty.map(|_| self.result(value));
-                let inst = Inst::new(mir::Op::Debug(op), def, &self.values(args));
+                let inst = Inst::new(mir::Op::Debug(op, 0), def, &self.values(args));
                 self.push(inst);
             }
             Op::Fence(order) => target.fence(self, order),
@@ -255,6 +264,7 @@ impl<'a> Selector<'a> {
             Op::Binary(op) => target.binary(self, value, op, [args[0], args[1]]),
             Op::Select(condition) => {
                 target.choose(self, value, condition, [args[0], args[1]], [args[2], args[3]]);
+                self.flags = Some((condition, [args[0], args[1]], self.insts.len()));
             }
             Op::Param | Op::Const(_) | Op::Thread | Op::Java(_) => {
                 unreachable!("{:?} is in no expanded block", node.op)
@@ -273,7 +283,10 @@ impl<'a> Selector<'a> {
     /// The header is written by ordinary stores, which the slow path rejoins.
     fn allocate(&mut self, value: Value, size: Size) {
         let (object, args) = (self.result(value), self.values(&self.function[value].args));
-        let mut inst = Inst::loose(mir::Op::Allocate(size), Some(object), &args);
+        let registers = self.target.registers();
+        let destroyed = if args.len() > 1 { registers.scratch_b.bit() } else { 0 };
+        let op = mir::Op::Allocate(size, destroyed & registers.allocatable);
+        let mut inst = Inst::loose(op, Some(object), &args);
         inst.overlap = Overlap::None;
         if let Size::Elements(_) = size {
             inst.uses.insert(0, args[1]);

@@ -74,12 +74,21 @@ impl Selector<'_> {
             && self.insts.last().is_some_and(|inst| inst.def == self.results[value.index()])
     }
 
+    /// Whether the latest instruction is a select by this very comparison.
+    pub fn has_flags_of(&self, when: Condition, of: [Value; 2]) -> bool {
+        self.flags == Some((when, of, self.insts.len()))
+    }
+
     /// The condition and the operands of a select between 1 and 0 that nothing else uses.
     pub fn sole_flag(&self, value: Value) -> Option<(Condition, [Value; 2])> {
         let Node { op: Op::Select(when), args, .. } = &self.function[value] else { return None };
         let is_flag = [args[2], args[3]].map(|arm| self.integer(arm)) == [Some(1), Some(0)];
         let is_sole = self.use_counts[value.index()] == 1 && self.is_local(value);
         (is_flag && is_sole).then_some((*when, [args[0], args[1]]))
+    }
+
+    pub fn is_used_once(&self, value: Value) -> bool {
+        self.use_counts[value.index()] == 1 && !self.function[value].op.floats()
     }
 
     fn is_local(&self, value: Value) -> bool {
@@ -138,11 +147,11 @@ impl Selector<'_> {
         self.constant(constant, self.ty(value))
     }
 
-    /// Like [`Selector::value`], but a zero is the general zero register, whatever its type.
+    /// Like [`Selector::value`], but a zero is the general zero register, if there is one.
     pub fn bits(&mut self, value: Value) -> VReg {
-        match self.is_zero(value) {
-            true => VReg::pin(self.target.registers().zero.0),
-            false => self.value(value),
+        match self.target.registers().zero {
+            Some(zero) if self.is_zero(value) => VReg::pin(zero.0),
+            _ => self.value(value),
         }
     }
 
@@ -214,7 +223,8 @@ impl Selector<'_> {
         if let Some(&(_, _, result)) = same.next() {
             return result;
         }
-        let result = self.compute(Type::Long, word, uses);
+        let ty = if self.target.registers().word_bytes == 8 { Type::Long } else { Type::Int };
+        let result = self.compute(ty, word, uses);
         self.available.push((word, SmallVec::from_slice(uses), result));
         result
     }

@@ -210,7 +210,7 @@ impl Simplifier<'_> {
 }
 
 /// Only the low half of an `Int`'s result is right.
-fn fold_integers(op: Binary, a: i64, b: i64, ty: Type) -> Option<i64> {
+pub fn fold_integers(op: Binary, a: i64, b: i64, ty: Type) -> Option<i64> {
     let count = b as u32 % ty.bits();
     let is_int = ty == Type::Int;
     Some(match op {

@@ -16,6 +16,7 @@ mod memory;
 mod objects;
 mod ranges;
 
+pub use arithmetic::fold_integers;
 pub use memory::Writes;
 
 use super::cleanup::clean_up;
