@@ -37,7 +37,7 @@ crate::record! {
         pub key: u32,
         /// The prebuilt stub that serves every receiver.
         pub megamorphic_stub: Address,
-        /// The [`crate::frames::MethodRecord`] of the method that the call resolves to.
+        /// The [`crate::positions::MethodRecord`] of the method that the call resolves to.
         pub method: Address,
     }
 }

@@ -199,7 +199,7 @@ crate::java_methods! {
 
 /// Changes whenever this crate does, so that no image meets a kernel with other layouts.
 pub const ABI_HASH: u32 = {
-    let sources: [&[u8]; 8] = [
+    let sources: [&[u8]; 9] = [
         include_bytes!("class.rs"),
         include_bytes!("dispatch.rs"),
         include_bytes!("frames.rs"),
@@ -207,6 +207,7 @@ pub const ABI_HASH: u32 = {
         include_bytes!("kernel.rs"),
         include_bytes!("launch.rs"),
         include_bytes!("object.rs"),
+        include_bytes!("positions.rs"),
         include_bytes!("thread.rs"),
     ];
     let (mut hash, mut file) = (0x811c_9dc5_u32, 0); // FNV-1a, which a constant can compute

@@ -17,7 +17,9 @@ pub mod kernel;
 pub mod launch;
 mod memory;
 pub mod object;
+pub mod positions;
 pub mod thread;
+pub mod varint;
 
 pub use arena::Arena;
 pub use memory::{Address, Memory, Span, Table};

@@ -5,7 +5,7 @@ use crate::console::print;
 use crate::machine::BoardMachine;
 use crate::names::{self, MethodName};
 use crate::text::Decimal;
-use ibrik_image::frames::{MethodRecord, MethodTraits, Position};
+use ibrik_image::positions::{MethodRecord, MethodTraits, Position};
 use ibrik_image::{Address, Memory};
 use ibrik_runtime_core::frames::{Cursor, FrameTable};
 
@@ -17,7 +17,7 @@ pub fn print_frames<B: Board>(frames: &mut FrameTable, mut cursor: Cursor, with_
     for frame in core::iter::from_fn(|| frames.next(memory, &mut cursor)).take(PRINTED_FRAMES) {
         let mut position = frame.position;
         while !position.is_null() {
-            let Position { method, line, caller } = memory.read(position);
+            let Position { method, line, caller } = Position::read(memory, position);
             if with_helpers || !is_helper(memory, method) {
                 print_method::<B>(method, line);
             }
@@ -27,7 +27,7 @@ pub fn print_frames<B: Board>(frames: &mut FrameTable, mut cursor: Cursor, with_
 }
 
 fn is_helper(memory: &impl Memory, method: Address) -> bool {
-    memory.read::<MethodRecord>(method).traits.contains(MethodTraits::HIDDEN)
+    MethodRecord::read(memory, method).traits.contains(MethodTraits::HIDDEN)
         || names::method(memory, method).class.0.starts_with(HELPER_PACKAGE)
 }
 

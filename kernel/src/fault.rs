@@ -14,7 +14,7 @@ use core::fmt::{self, Display};
 use core::panic::PanicInfo;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ibrik_arch::{Cause, Cpu, Trap};
-use ibrik_image::frames::{CodeRange, return_address_slot};
+use ibrik_image::frames::{CodeTable, return_address_slot};
 use ibrik_image::header::Section;
 use ibrik_image::{Address, Memory};
 use ibrik_runtime_core::frames::{Cursor, FrameTable};
@@ -103,9 +103,9 @@ fn leave_method<B: Board>(
         (false, None) if code.contains(link) => link,
         (false, _) => return in_caller,
     };
-    let ranges = program.header[Section::CodeRanges].table::<CodeRange>();
-    let range_of = |address| ranges.floor(memory, address, |range| range.start);
-    let CodeRange { frame_bytes, method, .. } = range_of(pc)?;
+    let ranges = CodeTable(program.header[Section::CodeRanges].table());
+    let range_of = |address| ranges.range_at(memory, address);
+    let (frame_bytes, method) = range_of(pc).map(|it| (it.frame_bytes(memory), it.method))?;
     record.inspect(|record| record.add_method::<B>(method));
     print_method::<B>(method, 0);
 

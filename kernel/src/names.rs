@@ -2,7 +2,7 @@
 
 use crate::text::Text;
 use ibrik_image::class::{ClassRecord, text};
-use ibrik_image::frames::MethodRecord;
+use ibrik_image::positions::MethodRecord;
 use ibrik_image::{Address, Memory};
 
 pub struct MethodName<'a> {
@@ -16,7 +16,7 @@ pub fn class(memory: &impl Memory, record: Address) -> Text<'_> {
 }
 
 pub fn method(memory: &impl Memory, record: Address) -> MethodName<'_> {
-    let record: MethodRecord = memory.read(record);
+    let record = MethodRecord::read(memory, record);
     MethodName {
         class: string(memory, record.class_name),
         method: string(memory, record.name),

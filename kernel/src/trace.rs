@@ -4,9 +4,10 @@ use crate::names::{self, MethodName};
 use crate::state::program;
 use defmt::{intern, println};
 use ibrik_image::dispatch::Selector;
-use ibrik_image::frames::{Point, Position};
+use ibrik_image::frames::CodeTable;
 use ibrik_image::header::Section;
 use ibrik_image::launch::LaunchFlags;
+use ibrik_image::positions::Position;
 use ibrik_image::{Address, Memory};
 use ibrik_runtime_core::machine::{Event, InitializationStep as Step, Transition};
 
@@ -44,9 +45,9 @@ pub fn report(memory: &impl Memory, event: Event) {
 }
 
 fn cache(memory: &impl Memory, site: Address, selector: Address, class: Address, step: Transition) {
-    let points = program().header[Section::Points].table::<Point>();
-    let Some(point) = points.find(memory, site, |point| point.address) else { return };
-    let position: Position = memory.read(point.position);
+    let code = CodeTable(program().header[Section::CodeRanges].table());
+    let Some(point) = code.point_at(memory, site) else { return };
+    let position = Position::read(memory, point.position);
     let MethodName { class: caller, method, file } = names::method(memory, position.method);
     let selector: Selector = memory.read(selector);
     let callee = names::method(memory, selector.method);

@@ -4,7 +4,7 @@ use crate::machine::BoardMachine;
 use crate::state::{PROGRAM, Program};
 use crate::{Board, console, cores, fault};
 use ibrik_arch::{Cause, Cpu, Trap, thumb2};
-use ibrik_image::frames::{Point, PointTraits, StackMap, return_address_slot};
+use ibrik_image::frames::{CodeTable, Point, PointTraits, return_address_slot};
 use ibrik_image::header::Section;
 use ibrik_image::kernel::Hook;
 use ibrik_image::object::NULL_GUARD_BYTES;
@@ -31,11 +31,12 @@ fn throws_null_pointer<B: Board>(trap: &mut Trap, program: &Program) -> bool {
     }
     // A stub has no frame and keeps the return address, so there it is the site that calls.
     if !header[Section::DispatchStubs].contains(pc) && !program.plan.stubs.contains(pc) {
-        let points = header[Section::Points].table::<Point>();
         let length = if isa.is_thumb() { thumb2::encode::length(memory.read(pc)) } else { 4 };
         let next = isa.code_pointer(pc + length);
-        let Some(point) = points.find(&memory, next, |point| point.address) else { return false };
-        let traits = memory.read::<StackMap>(point.stack_map).traits;
+        let code = CodeTable(header[Section::CodeRanges].table());
+        let Some(point @ Point { traits, .. }) = code.point_at(&memory, next) else {
+            return false;
+        };
         if !traits.contains(PointTraits::NULL_CHECK) {
             return false;
         }

@@ -5,10 +5,11 @@
 //! over Rust without knowing its frames, and an exception stops at the first entry frame.
 
 use core::mem::offset_of;
-use ibrik_image::frames::{Handler, Point, SLOT_BYTES, StackMap, return_address_slot};
+use ibrik_image::frames::{CodeTable, Point, SLOT_BYTES, return_address_slot};
 use ibrik_image::header::{Header, Section};
 use ibrik_image::thread::{EntryFrame, ExitFrame, ThreadRecord};
-use ibrik_image::{Address, Memory, Table};
+use ibrik_image::varint::{self, Reader};
+use ibrik_image::{Address, Memory};
 
 /// A power of two.
 const CACHED_POINTS: usize = if crate::IS_MICROCONTROLLER { 8 } else { 64 };
@@ -55,21 +56,27 @@ impl Cursor {
 pub struct Frame {
     sp: Address,
     registers: Address,
-    stack_map: Address,
+    /// Which of them hold references.
+    register_map: u32,
+    slots: Reader,
     pub position: Address,
 }
 
 impl Frame {
     /// Visits each word that holds a reference, saved registers included.
     pub fn for_each_slot<M: Memory>(self, memory: &mut M, mut visit: impl FnMut(&mut M, Address)) {
-        let map: StackMap = memory.read(self.stack_map);
         if !self.registers.is_null() {
-            let slots = set_bits(map.registers).map(|it| self.registers + REGISTER_BYTES * it);
+            let slots = set_bits(self.register_map).map(|it| self.registers + REGISTER_BYTES * it);
             slots.for_each(|slot| visit(memory, slot));
         }
-        for word in 0..map.bitmap_words {
-            let bits = memory.read(self.stack_map + StackMap::BYTES + 4 * word);
-            set_bits(bits).for_each(|bit| visit(memory, self.sp + SLOT_BYTES * (32 * word + bit)));
+        let (mut slots, mut first) = (self.slots, self.sp);
+        loop {
+            let (bits, has_more) = slots.group(memory);
+            set_bits(bits).for_each(|bit| visit(memory, first + SLOT_BYTES * bit));
+            if !has_more {
+                return;
+            }
+            first += SLOT_BYTES * varint::BITS;
         }
     }
 }
@@ -82,30 +89,20 @@ fn set_bits(mut bits: u32) -> impl Iterator<Item = u32> {
     })
 }
 
-/// All that the tables say of one point.
-#[derive(Clone, Copy, Default)]
-struct CachedPoint {
-    point: Point,
-    frame_bytes: u32,
-    landing_pad: Address,
-}
-
 /// The image's frame tables, behind a direct-mapped cache: a program throws along the same few
-/// frames again and again, and a hit saves two binary searches.
+/// frames again and again, and a hit saves a search and the decoding.
 pub struct FrameTable {
-    points: Table<Point>,
-    handlers: Table<Handler>,
+    code: CodeTable,
     entry: EntryStub,
-    cache: [CachedPoint; CACHED_POINTS],
+    cache: [Point; CACHED_POINTS],
 }
 
 impl FrameTable {
     pub fn new(header: &Header, entry: EntryStub) -> FrameTable {
         FrameTable {
-            points: header[Section::Points].table(),
-            handlers: header[Section::Handlers].table(),
+            code: CodeTable(header[Section::CodeRanges].table()),
             entry,
-            cache: [CachedPoint::default(); CACHED_POINTS],
+            cache: [Point::default(); CACHED_POINTS],
         }
     }
 
@@ -122,9 +119,10 @@ impl FrameTable {
             *cursor = Cursor(memory.read(entry.exit_frame.non_null()?));
         }
         let ExitFrame { sp, return_address, registers } = cursor.0;
-        let CachedPoint { point, frame_bytes, .. } = *self.look_up(memory, return_address);
-        *cursor = cursor.caller(memory, frame_bytes);
-        Some(Frame { sp, registers, stack_map: point.stack_map, position: point.position })
+        let point = self.look_up(memory, return_address);
+        *cursor = cursor.caller(memory, point.frame_bytes);
+        let Point { registers: register_map, slots, position, .. } = *point;
+        Some(Frame { sp, registers, register_map, slots, position })
     }
 
     /// Where an exception lands in the frame at `cursor`. If nowhere, that moves on to the caller.
@@ -142,10 +140,10 @@ impl FrameTable {
     }
 
     #[inline(always)]
-    fn look_up(&mut self, memory: &impl Memory, address: Address) -> &CachedPoint {
+    fn look_up(&mut self, memory: &impl Memory, address: Address) -> &Point {
         // A multiplicative hash: calls are often a fixed distance apart.
         let index = address.0.wrapping_mul(0x9e37_79b1) >> (32 - CACHED_POINTS.ilog2());
-        if self.cache[index as usize].point.address != address {
+        if self.cache[index as usize].address != address {
             self.fill(memory, index as usize, address);
         }
         &self.cache[index as usize]
@@ -156,16 +154,11 @@ impl FrameTable {
         let Some(point) = self.find(memory, address) else {
             panic!("a frame returns to {address:?}, which has no stack map")
         };
-        let handler = self.handlers.find(memory, address, |handler| handler.point);
-        self.cache[index] = CachedPoint {
-            point,
-            frame_bytes: memory.read::<StackMap>(point.stack_map).frame_bytes,
-            landing_pad: handler.map_or(Address::NULL, |handler| handler.landing_pad),
-        };
+        self.cache[index] = point;
     }
 
     fn find(&self, memory: &impl Memory, address: Address) -> Option<Point> {
-        self.points.find(memory, address, |point| point.address)
+        self.code.point_at(memory, address)
     }
 }
 

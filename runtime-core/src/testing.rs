@@ -8,7 +8,7 @@ use crate::scheduler::{NORMAL_PRIORITY, Scheduler, Slot};
 use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable};
 use core::mem::offset_of;
-use ibrik_image::frames::{Handler, Point, StackMap, return_address_slot};
+use ibrik_image::frames::{CodeRange, Point, PointWriter, SLOT_BYTES, return_address_slot};
 use ibrik_image::header::{Header, Section};
 use ibrik_image::kernel::Hook;
 use ibrik_image::launch::{Launch, LaunchFlags};
@@ -122,14 +122,25 @@ impl TestBoard {
     ) -> Address {
         self.sp = self.sp - bytes;
         self.write(return_address_slot(self.sp), self.return_address);
-        let address = self.append(Section::Code, 0u32);
-        let map = StackMap { frame_bytes: bytes, registers, bitmap_words: 2, ..Default::default() };
-        let stack_map = self.append(Section::StackMaps, map);
-        self.append(Section::StackMaps, slots.iter().map(|slot| 1u64 << slot).sum::<u64>());
-        self.append(Section::Points, Point { address, stack_map, position: self.sp });
-        if handles {
-            self.append(Section::Handlers, Handler { point: address, landing_pad: address + 1 });
-        }
+        let start = self.append(Section::Code, 0u32);
+        let address = start + 4;
+        let mut slots = Vec::from_iter(slots.iter().map(|slot| slot * SLOT_BYTES));
+        slots.sort();
+        let point = Point {
+            address,
+            frame_bytes: bytes,
+            registers,
+            slots: &slots[..],
+            position: self.sp,
+            landing_pad: if handles { start } else { Address::NULL },
+            ..Point::default()
+        };
+        let [mut ranges, mut points] =
+            [Section::CodeRanges, Section::Points].map(|it| Arena::new(self.header[it].end()));
+        let mut writer = PointWriter { ranges: &mut ranges, points: &mut points };
+        writer.write_method(start, Address::NULL, bytes, &[point]);
+        self.append::<CodeRange>(Section::CodeRanges, ranges.read(ranges.span().start));
+        points.into_bytes().into_iter().for_each(|byte| _ = self.append(Section::Points, byte));
         self.return_address = address;
         self.sp
     }

@@ -3,9 +3,10 @@
 use crate::firmware::Firmware;
 use ibrik_classfile::descriptor;
 use ibrik_image::class::{ClassRecord, ClassTraits, text};
-use ibrik_image::frames::{CodeRange, MethodRecord};
+use ibrik_image::frames::CodeRange;
 use ibrik_image::header::Section;
 use ibrik_image::object::{LENGTH_OFFSET, array_bytes};
+use ibrik_image::positions::MethodRecord;
 use ibrik_image::{Address, Arena, Memory};
 use serde::Serialize;
 
@@ -42,10 +43,11 @@ pub fn items(firmware: &Firmware) -> Vec<Item> {
     let read_text = |address| String::from_utf8_lossy(text(memory, address)).into_owned();
     let mut items = Vec::new();
 
-    let ranges: Vec<CodeRange> = header[Section::CodeRanges].table().iter(memory).collect();
+    let mut ranges: Vec<CodeRange> = header[Section::CodeRanges].table().iter(memory).collect();
+    ranges.dedup_by_key(|range| range.method);
     let ends = ranges.iter().skip(1).map(|next| next.start).chain([header[Section::Code].end()]);
     for (range, end) in ranges.iter().zip(ends) {
-        let method: MethodRecord = memory.read(range.method);
+        let method = MethodRecord::read(memory, range.method);
         items.push(Item {
             section: name_of(Section::Code),
             class: read_text(method.class_name),

@@ -7,11 +7,10 @@ use ibrik_compiler::backend::output::{self, CompiledMethod, MachineCode, Symbol}
 use ibrik_compiler::view::{SelectorId, TableSlot};
 use ibrik_image::Address;
 use ibrik_image::dispatch::{CallSite, Selector};
-use ibrik_image::frames::{
-    CodeRange, Handler, MethodRecord, MethodTraits, Point, Position, SLOT_BYTES, StackMap,
-};
+use ibrik_image::frames::{Point, PointWriter};
 use ibrik_image::header::Section;
 use ibrik_image::kernel::Stub;
+use ibrik_image::positions::{MethodRecord, MethodTraits, Position};
 use ibrik_runtime_core::link::Loader;
 use ibrik_runtime_core::{Map, MethodId};
 
@@ -20,9 +19,7 @@ use ibrik_runtime_core::{Map, MethodId};
 struct Shared {
     methods: Map<MethodId, Address>,
     selectors: Map<SelectorId, Address>,
-    /// The caller is `None` instead of null, which in the first pass is an address like any other.
-    positions: Map<(MethodId, u32, Option<Address>), Address>,
-    stack_maps: Map<Vec<u32>, Address>,
+    positions: Map<(MethodId, u32, Address), Address>,
 }
 
 impl Writer<'_> {
@@ -34,14 +31,13 @@ impl Writer<'_> {
         for (&method, compiled) in &self.contents.methods {
             let start = self.link(Symbol::Method(method), Section::Code, &compiled.code);
             let method = self.method_record(method, &mut shared);
-            self[Section::CodeRanges].push(CodeRange {
-                start,
-                frame_bytes: compiled.frame_bytes,
-                method,
-            });
-            for point in &compiled.points {
-                self.write_point(start, compiled, point, &mut shared);
-            }
+            let points = compiled.points.iter();
+            let points =
+                Vec::from_iter(points.map(|it| self.point(start, compiled, it, &mut shared)));
+            let sections = [Section::CodeRanges as usize, Section::Points as usize];
+            let [ranges, packed] = self.sections.get_disjoint_mut(sections).expect("they differ");
+            let mut writer = PointWriter { ranges, points: packed };
+            writer.write_method(start, method, compiled.frame_bytes, &points);
         }
     }
 
@@ -72,42 +68,20 @@ impl Writer<'_> {
         self[Section::DispatchStubs].push(thumb2::calls::trampoline(cell))
     }
 
-    fn write_point(
+    fn point<'a>(
         &mut self,
         start: Address,
         compiled: &CompiledMethod,
-        point: &output::Point,
+        point: &'a output::Point,
         shared: &mut Shared,
-    ) {
-        let start = self.isa.code_pointer(start);
-        let address = start + point.offset;
-        let stack_map = self.stack_map(point, shared);
+    ) -> Point<&'a [u32]> {
         let position = self.position(&compiled.positions, point.position, shared);
-        self[Section::Points].push(Point { address, stack_map, position });
-        if let Some(offset) = point.handler {
-            self[Section::Handlers].push(Handler { point: address, landing_pad: start + offset });
-        }
         if let Some(selector) = point.cache {
             let selector = self.selector(selector, shared);
-            self[Section::CallSites].push(CallSite { return_address: address, selector });
+            let return_address = self.isa.code_pointer(start + point.offset);
+            self[Section::CallSites].push(CallSite { return_address, selector });
         }
-    }
-
-    fn stack_map(&mut self, point: &output::Point, shared: &mut Shared) -> Address {
-        let mut bitmap: Vec<u32> = Vec::new();
-        for slot in point.reference_slots.iter().map(|offset| (offset / SLOT_BYTES) as usize) {
-            bitmap.resize(bitmap.len().max(slot / 32 + 1), 0);
-            bitmap[slot / 32] |= 1 << (slot % 32);
-        }
-        let map = StackMap {
-            frame_bytes: point.frame_bytes,
-            traits: point.traits,
-            registers: point.reference_registers,
-            bitmap_words: bitmap.len() as u32,
-        };
-        let words = [bytemuck::cast_slice(&[map]), &bitmap[..]].concat();
-        let write = |words: &Vec<u32>| self[Section::StackMaps].push_slice(words).start;
-        *shared.stack_maps.entry(words).or_insert_with_key(write)
+        point.placed(start, position)
     }
 
     fn position(
@@ -117,16 +91,15 @@ impl Writer<'_> {
         shared: &mut Shared,
     ) -> Address {
         let output::Position { method, pc, caller } = positions[index as usize];
-        let caller = caller.map(|caller| self.position(positions, caller, shared));
+        let caller =
+            caller.map_or(Address::NULL, |caller| self.position(positions, caller, shared));
         let code = self.program.universe[method].code.as_ref();
         let line = code.and_then(|code| code.line_at(pc)).map_or(0, u32::from);
         let record = self.method_record(method, shared);
         *shared.positions.entry((method, line, caller)).or_insert_with(|| {
-            self[Section::Positions].push(Position {
-                method: record,
-                line,
-                caller: caller.unwrap_or_default(),
-            })
+            let position = Position { method: record, line, caller };
+            let names = &mut self[Section::Names];
+            names.push_slice(&position.encode(names.end())).start
         })
     }
 
@@ -149,7 +122,8 @@ impl Writer<'_> {
                 file: universe.source_file(id).map_or(Address::NULL, |file| self.text(file)),
                 traits,
             };
-            self[Section::Methods].push(record)
+            let names = &mut self[Section::Names];
+            names.push_slice(&record.encode(names.end())).start
         })
     }
 

@@ -138,6 +138,8 @@ impl<'a> Writer<'a> {
             texts: Map::default(),
             out_of_reach: None,
         };
+        // The first pass starts at null, and a packed record that refers to null is shorter.
+        writer[Section::Names].push(0u16);
         writer.write_classes();
         writer.write_heap();
         writer.write_code();
@@ -173,8 +175,8 @@ impl<'a> Writer<'a> {
             return address;
         }
         let kept = &text[..text.floor_char_boundary(u16::MAX.into())];
-        let address = self[Section::Texts].push(kept.len() as u16);
-        self[Section::Texts].push_slice(kept.as_bytes());
+        let address = self[Section::Names].push(kept.len() as u16);
+        self[Section::Names].push_slice(kept.as_bytes());
         self.texts.insert(text.into(), address);
         address
     }

@@ -225,8 +225,8 @@ fn the_everyday_classes_of_the_jdk_need_nothing_of_the_board() {
 fn the_overlay_knows_the_layout_of_the_image() {
     use core::mem::offset_of;
     use ibrik_image::class::{self, ClassRecord, ClassTraits, InitRecord};
-    use ibrik_image::frames::{MethodRecord, MethodTraits, Position};
     use ibrik_image::object::{self, status};
+    use ibrik_image::positions::MethodTraits;
     use ibrik_image::{Span, launch::Launch, thread::ThreadRecord};
 
     macro_rules! offsets {
@@ -261,8 +261,6 @@ fn the_overlay_knows_the_layout_of_the_image() {
     expected.extend(offsets!("CLASS", ClassRecord: interface_mask interfaces interface_id));
     expected.extend(offsets!("INIT", InitRecord: state));
     expected.extend(offsets!("THREAD", ThreadRecord: lock_word java_thread profile_site));
-    expected.extend(offsets!("POSITION", Position: method line caller));
-    expected.extend(offsets!("METHOD", MethodRecord: class_name name file traits));
     expected.extend(offsets!("SPAN", Span: start bytes));
     expected.extend(offsets!("LAUNCH", Launch: arguments properties));
 

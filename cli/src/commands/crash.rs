@@ -4,13 +4,12 @@ use crate::options::Query;
 use crate::output;
 use crate::program::Program;
 use anyhow::{Context, Result, anyhow, ensure};
-use bytemuck::Pod;
 use clap::Args;
 use ibrik_builder::firmware::Firmware;
 use ibrik_devices::crash::{Cause, MAGIC, Record, Unreadable, VERSION};
-use ibrik_image::Address;
-use ibrik_image::frames::{MethodRecord, MethodTraits, Position};
 use ibrik_image::header::Section;
+use ibrik_image::positions::{self, MethodRecord, MethodTraits, Position};
+use ibrik_image::{Address, Arena};
 use serde_json::json;
 use std::fs::File;
 use std::io::Read;
@@ -102,7 +101,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(pairs.map_while(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)).collect())
 }
 
-/// As `CrashRecord.stack` gives it. `None` if an address is no record of its kind.
+/// As `CrashRecord.stack` gives it. `None` if an address is not among the names.
 fn stack(firmware: &Firmware, record: &Record) -> Option<Vec<String>> {
     let image = Image(firmware);
     let mut frames = Vec::new();
@@ -110,8 +109,8 @@ fn stack(firmware: &Firmware, record: &Record) -> Option<Vec<String>> {
         let mut at = Address(innermost);
         for _ in 0..MAX_FRAMES {
             let Some(place) = at.non_null() else { break };
-            let Position { method, line, caller } = image.record(Section::Positions, place)?;
-            let method: MethodRecord = image.record(Section::Methods, method)?;
+            let Position { method, line, caller } = Position::read(&image.packed(place)?, place);
+            let method = image.method(method)?;
             let frame = image.frame(method, line)?;
             if !method.traits.contains(MethodTraits::HIDDEN) && !frame.starts_with(HELPER_PACKAGE) {
                 frames.push(frame);
@@ -121,7 +120,7 @@ fn stack(firmware: &Firmware, record: &Record) -> Option<Vec<String>> {
     }
     frames.drain(..frames.len().min(record.summary.skipped as usize));
     if let Some(method) = Address(record.summary.method).non_null() {
-        frames.insert(0, image.frame(image.record(Section::Methods, method)?, 0)?);
+        frames.insert(0, image.frame(image.method(method)?, 0)?);
     }
     Some(frames)
 }
@@ -135,12 +134,13 @@ impl Image<'_> {
         self.0.image().get(offset as usize..)
     }
 
-    fn record<T: Pod>(&self, section: Section, address: Address) -> Option<T> {
-        let span = self.0.header()[section];
-        let is_one = span.contains(address)
-            && ((address - span.start) as usize).is_multiple_of(size_of::<T>());
-        let bytes = self.from(address).filter(|_| is_one)?.get(..size_of::<T>())?;
-        Some(bytemuck::pod_read_unaligned(bytes))
+    fn packed(&self, address: Address) -> Option<Arena> {
+        let rest = self.from(address).filter(|_| self.0.header()[Section::Names].contains(address));
+        Some(positions::untrusted(address, rest?.iter().copied()))
+    }
+
+    fn method(&self, address: Address) -> Option<MethodRecord> {
+        Some(MethodRecord::read(&self.packed(address)?, address))
     }
 
     fn text(&self, address: Address) -> Option<String> {

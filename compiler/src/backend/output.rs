@@ -4,7 +4,7 @@ use crate::view::SelectorId;
 use alloc::vec::Vec;
 use ibrik_arch::{aarch64, mips64, thumb2};
 use ibrik_image::Address;
-use ibrik_image::frames::PointTraits;
+use ibrik_image::frames::{self, PointTraits};
 use ibrik_image::kernel::{Service, Stub};
 use ibrik_image::object::ObjectRef;
 use ibrik_runtime_core::{ClassId, FieldId, MethodId};
@@ -132,6 +132,21 @@ pub struct Point {
     pub handler: Option<u32>,
     /// Set if the point is the return address of an inline cache.
     pub cache: Option<SelectorId>,
+}
+
+impl Point {
+    /// In code that runs at `start`, with its position's record at `position`.
+    pub fn placed(&self, start: Address, position: Address) -> frames::Point<&[u32]> {
+        frames::Point {
+            address: start + self.offset,
+            traits: self.traits,
+            frame_bytes: self.frame_bytes,
+            registers: self.reference_registers,
+            slots: &self.reference_slots,
+            position,
+            landing_pad: self.handler.map_or(Address::NULL, |offset| start + offset),
+        }
+    }
 }
 
 /// How the calls of one method were bound, those in inlined bodies included.

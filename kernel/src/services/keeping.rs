@@ -49,9 +49,8 @@ pub(super) fn serve<B: Board>(request: u32, argument: u64, data: Data) -> Outcom
         }
         CRASH_BUILD => {
             let header = program().header;
-            let spans = [header[Section::Positions], header[Section::Methods]];
             let rest = fill(data.bytes(machine), &header.identity.build_id)?;
-            fill(rest, bytemuck::bytes_of(&spans))?;
+            fill(rest, bytemuck::bytes_of(&header[Section::Names]))?;
         }
         CRASH_EXPORT => {
             let record = crash::export::<B>().unwrap_or_default();

@@ -84,6 +84,13 @@ impl BoardMemory {
         self.bytes(Span::new(address, size_of::<T>() as u32)).map(bytemuck::pod_read_unaligned)
     }
 
+    /// Where to read the position or the method's record at `address`.
+    pub fn packed(&self, address: Address) -> Option<Arena> {
+        let region = self.region_of(Span::new(address, 1))?;
+        let rest = region.bytes(Span::between(address, region.end()));
+        Some(ibrik_image::positions::untrusted(address, rest.iter().copied()))
+    }
+
     /// Empty for null.
     pub fn text(&self, address: Address) -> String {
         let text =

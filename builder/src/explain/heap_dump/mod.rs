@@ -16,9 +16,9 @@ use capture::{BoardMemory, Thread};
 use hprof::{Id, StackFrame, Value, Writer};
 use ibrik_classfile::Kind;
 use ibrik_compiler::backend::output::Symbol;
-use ibrik_image::frames::{MethodRecord, Position};
 use ibrik_image::header::Section;
 use ibrik_image::object::{ALIGNMENT, LENGTH_OFFSET, array_bytes, elements_offset};
+use ibrik_image::positions::{MethodRecord, Position};
 use ibrik_image::{Address, Span};
 use ibrik_runtime_core::link::{Shape, Universe};
 use ibrik_runtime_core::{ClassId, FieldId, Map};
@@ -222,8 +222,10 @@ impl Converter<'_> {
         for frame in &thread.frames {
             let mut inner = frame.position;
             while !inner.is_null() {
-                let Position { method, line, caller } = self.memory.read(inner)?;
-                let MethodRecord { class_name, name, file, .. } = self.memory.read(method)?;
+                let Position { method, line, caller } =
+                    Position::read(&self.memory.packed(inner)?, inner);
+                let MethodRecord { class_name, name, file, .. } =
+                    MethodRecord::read(&self.memory.packed(method)?, method);
                 let [class, method, file] = [class_name, name, file].map(|it| self.memory.text(it));
                 frames.push(StackFrame { class: class.replace('.', "/"), method, file, line });
                 inner = caller;

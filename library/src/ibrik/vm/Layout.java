@@ -43,14 +43,6 @@ public final class Layout {
     public static final int THREAD_JAVA_THREAD = 20;
     public static final int THREAD_PROFILE_SITE = 28;
 
-    public static final int POSITION_METHOD = 0;
-    public static final int POSITION_LINE = 4;
-    public static final int POSITION_CALLER = 8;
-
-    public static final int METHOD_CLASS_NAME = 0;
-    public static final int METHOD_NAME = 4;
-    public static final int METHOD_FILE = 8;
-    public static final int METHOD_TRAITS = 12;
     public static final int METHOD_HIDDEN = 1;
     public static final int METHOD_CONSTRUCTOR = 2;
 

@@ -18,10 +18,7 @@ public final class Recorder {
 
     /** In the answer to {@link #BUILD}. */
     private static final int BUILD_ID_BYTES = 16;
-    private static final int POSITIONS = 16;
-    private static final int METHODS = 24;
-    private static final int POSITION_BYTES = 12;
-    private static final int METHOD_BYTES = 16;
+    private static final int NAMES = 16;
 
     /** Set aside, since the exception may be that the heap is full. */
     private static final byte[] REPORT = new byte[4 * MOST_FRAMES + MESSAGE_BYTES];
@@ -74,14 +71,14 @@ public final class Recorder {
         Kernel.device(0, RESTART, 0, REPORT, 0, 0);
     }
 
-    /** No frames, unless the addresses are this build's. Each is checked before it is followed. */
+    /** No frames, unless the addresses are this build's. */
     public static StackTraceElement[] decode(byte[] buildId, int method, int[] positions, int skipped) {
-        byte[] build = new byte[METHODS + 8];
+        byte[] build = new byte[NAMES + 8];
         Kernel.device(0, BUILD, 0, build, 0, build.length);
         boolean isOurs = Arrays.equals(Arrays.copyOf(build, BUILD_ID_BYTES), buildId)
-                && isRecord(build, METHODS, METHOD_BYTES, method);
+                && isAmongNames(build, method);
         for (int position : positions) {
-            isOurs &= isRecord(build, POSITIONS, POSITION_BYTES, position);
+            isOurs &= isAmongNames(build, position);
         }
         if (!isOurs) {
             return new StackTraceElement[0];
@@ -97,8 +94,8 @@ public final class Recorder {
         return stack;
     }
 
-    private static boolean isRecord(byte[] build, int span, int bytes, int address) {
-        int offset = address - Bytes.getInt(build, span);
-        return address == 0 || offset >= 0 && offset < Bytes.getInt(build, span + 4) && offset % bytes == 0;
+    private static boolean isAmongNames(byte[] build, int address) {
+        int offset = address - Bytes.getInt(build, NAMES);
+        return address == 0 || offset >= 0 && offset < Bytes.getInt(build, NAMES + 4);
     }
 }

@@ -6,6 +6,11 @@ import ibrik.patch.ReadOnly;
 public final class StackTraces {
     /** HotSpot's limit. */
     private static final int MAX_DEPTH = 1024;
+
+    /** The fields of a position, and of a method's record, in their order. */
+    private static final int METHOD = 0, LINE = 1, CALLER = 2;
+    private static final int CLASS_NAME = 0, NAME = 1, FILE = 2, TRAITS = 3;
+
     @ReadOnly
     private static final int[] NO_FRAMES = {};
 
@@ -34,9 +39,9 @@ public final class StackTraces {
 
     /** A line of zero is not known. */
     static StackTraceElement element(int method, int line) {
-        String owner = text(method, Layout.METHOD_CLASS_NAME);
+        String owner = text(method, CLASS_NAME);
         return new StackTraceElement(null, Modules.of(owner), null, owner,
-                text(method, Layout.METHOD_NAME), text(method, Layout.METHOD_FILE),
+                text(method, NAME), text(method, FILE),
                 line == 0 ? -1 : line);
     }
 
@@ -45,17 +50,16 @@ public final class StackTraces {
         int count = 0;
         for (int frame = 0; positions != null && frame < positions.length; frame++) {
             int position = positions[frame];
-            for (; position != 0 && count < MAX_DEPTH; position = caller(position)) {
-                int method = Raw.peekConstantInt(position + Layout.POSITION_METHOD);
-                String owner = text(method, Layout.METHOD_CLASS_NAME);
+            for (; position != 0 && count < MAX_DEPTH; position = follow(position, CALLER)) {
+                int method = follow(position, METHOD);
+                String owner = text(method, CLASS_NAME);
                 if (has(method, Layout.METHOD_HIDDEN)
                         || owner.startsWith("ibrik.vm.")
                         || (count == 0 && isMaking(throwable, method, owner))) {
                     continue;
                 }
                 if (trace != null) {
-                    int line = Raw.peekConstantInt(position + Layout.POSITION_LINE);
-                    trace[count] = element(method, line);
+                    trace[count] = element(method, number(position, LINE));
                 }
                 count++;
             }
@@ -69,7 +73,7 @@ public final class StackTraces {
             return false;
         }
         if (!has(method, Layout.METHOD_CONSTRUCTOR)
-                && !text(method, Layout.METHOD_NAME).equals("fillInStackTrace")) {
+                && !text(method, NAME).equals("fillInStackTrace")) {
             return false;
         }
         int record = Raw.classRecord(throwable);
@@ -81,15 +85,33 @@ public final class StackTraces {
         return false;
     }
 
-    private static int caller(int position) {
-        return Raw.peekConstantInt(position + Layout.POSITION_CALLER);
-    }
-
     private static boolean has(int method, int trait) {
-        return (Raw.peekConstantInt(method + Layout.METHOD_TRAITS) & trait) != 0;
+        return (number(method, TRAITS) & trait) != 0;
     }
 
     private static String text(int method, int field) {
-        return Texts.read(Raw.peekConstantInt(method + field));
+        return Texts.read(follow(method, field));
+    }
+
+    /** An address is kept as how far it lies before the record. */
+    private static int follow(int record, int field) {
+        int distance = number(record, field);
+        return distance == 0 ? 0 : record - distance;
+    }
+
+    /** Each field takes seven bits a byte, and its last byte is the one that is not negative. */
+    private static int number(int record, int field) {
+        int value = 0;
+        for (int at = record, shift = 0; field >= 0; at++) {
+            byte bits = Raw.peekByte(at);
+            if (field == 0) {
+                value |= (bits & 0x7f) << shift;
+                shift += 7;
+            }
+            if (bits >= 0) {
+                field--;
+            }
+        }
+        return value;
     }
 }
