@@ -7,6 +7,7 @@
 //! The same inputs give the same bytes: no time, path, locale or thread timing reaches the output.
 
 pub mod api;
+mod assertions;
 pub mod classpath;
 mod contents;
 pub mod debug;
@@ -14,11 +15,13 @@ mod dispatch;
 mod error;
 pub mod explain;
 pub mod firmware;
+mod frames;
 mod heat;
 pub mod jdk;
 mod layout;
 mod main_class;
 mod natives;
+mod newer_api;
 mod objects;
 pub mod overlay;
 pub mod profile;
@@ -31,6 +34,7 @@ pub mod source;
 mod view;
 mod well_known;
 
+pub use assertions::Assertions;
 pub use error::BuildError;
 pub use ibrik_compiler::{Dispatch, Goal};
 pub use main_class::main_classes;
@@ -68,8 +72,7 @@ pub struct Request<'a> {
     pub dispatch: Dispatch,
     pub goal: Goal,
     pub profiling: Profiling<'a>,
-    /// Enables the application's `assert` statements.
-    pub assertions: bool,
+    pub assertions: &'a Assertions,
     /// Compiles the application's own classes for a debugger, not for speed.
     pub debuggable: bool,
     /// Makes every warning an error.
@@ -127,6 +130,7 @@ fn build_here(request: &Request) -> Result<Built, BuildError> {
     if request.strict && !warnings.is_empty() {
         return Err(BuildError::Strict(warnings));
     }
+    warnings.extend(request.class_path.duplicates_warning(program.application_classes()));
     warnings.extend(program.follow(request.profiling));
     let Request { dispatch, goal, .. } = *request;
     let options = Options { isa, dispatch, goal, verify: cfg!(debug_assertions) };
@@ -160,7 +164,7 @@ fn close_world(request: &Request) -> Result<Program, BuildError> {
     let program = Universe::new(Box::new(sources))
         .map_err(|error| BuildError::Library(error.to_string()))
         .and_then(|mut universe| {
-            main_class::check(&mut universe, &request.class_path, request.main_class)?;
+            main_class::prepare(&mut universe, &request.class_path, request.main_class)?;
             Program::analyze(universe, request)
         });
     // A file that could not be read is the cause of whatever else went wrong.

@@ -32,9 +32,7 @@ impl Program {
         let has_counters = matches!(request.profiling, Profiling::Count);
         let known = WellKnown::find(&mut universe)?;
         let mut snapshot = Snapshot::new(&mut universe)?;
-        if assertions {
-            snapshot.enable_assertions();
-        }
+        snapshot.set_assertions(assertions.clone());
         if debuggable {
             snapshot.defer_application();
         }
@@ -70,6 +68,13 @@ impl Program {
         let warning = feedback.warning(origin);
         self.feedback = (!feedback.is_foreign()).then_some(feedback);
         warning
+    }
+
+    /// The internal names of the classes that were loaded from the class path.
+    pub fn application_classes(&self) -> impl Iterator<Item = &str> {
+        let classes = self.universe.classes().map(|class| &self.universe[class]);
+        let loaded = classes.filter(|class| !class.is_trusted() && !class.is_array());
+        loaded.map(|class| &*class.name)
     }
 
     /// Whether the class's code and fields are kept as a debugger expects them.

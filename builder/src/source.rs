@@ -7,8 +7,8 @@ use crate::jdk::{Jdk, Modules};
 use crate::overlay::Overlay;
 use crate::{BuildError, natives};
 use ibrik_classfile::{
-    Assembler, ClassFile, Constant, Instruction, InvokeKind, Kind, MemberRef, Method, MethodFlags,
-    ParseError, descriptor,
+    Assembler, ClassFile, Instruction, InvokeKind, Kind, Method, MethodFlags, ParseError,
+    descriptor,
 };
 use ibrik_image::kernel::HOOK_CLASS;
 use ibrik_runtime_core::link::{ClassSource, Definition, ErrorClass, LinkError, Loader};
@@ -16,9 +16,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
 
-/// The method that the main class is given, for `Hooks.runMain` to call. Calling `main` straight
+/// The method that the main class is given, for the launcher to call. Calling `main` straight
 /// away would not initialize a class that only inherits it.
-const MAIN_ENTRY: &str = "main-entry";
+pub const MAIN_ENTRY: &str = "main-entry";
+
+/// The class that `main_class` makes to start the program, and its method.
+pub const LAUNCHER: &str = "ibrik/vm/Launcher";
+pub const LAUNCH: &str = "launch";
 
 /// A class that a tool adds here is the platform's, and replaces the overlay's of that name.
 const RUNTIME: &str = "ibrik/vm/";
@@ -107,21 +111,11 @@ impl Sources {
         let flags = MethodFlags::STATIC | MethodFlags::PRIVATE | MethodFlags::SYNTHETIC;
         if &*file.name == HOOK_CLASS {
             let mut body = Assembler::for_static(MAIN_DESCRIPTOR);
-            let constant = if self.main_class_is_interface() {
-                Constant::InterfaceMethod
-            } else {
-                Constant::Method
-            };
-            let main = |name: &str, descriptor: &str| {
-                constant(MemberRef::new(&*self.main_class, name, descriptor))
-            };
-            let call = |index| Instruction::Invoke(InvokeKind::Static, index);
             for prelude in self.class_path.preludes() {
                 body.invoke(InvokeKind::Static, prelude, "prepare", "()V");
             }
-            body.with(main(MAIN_ENTRY, "()V"), call);
             body.emit(Instruction::Load(Kind::Reference, 0));
-            body.with(main("main", MAIN_DESCRIPTOR), call);
+            body.invoke(InvokeKind::Static, LAUNCHER, LAUNCH, MAIN_DESCRIPTOR);
             body.emit(Instruction::Return(None));
             if let Some(method) = file.methods.iter_mut().find(|own| &*own.name == "runMain") {
                 (method.flags, method.code) = (flags, body.finish().ok());
@@ -133,11 +127,6 @@ impl Sources {
             file.methods.push(Method::new(flags, MAIN_ENTRY.into(), "()V".into(), code));
         }
         file
-    }
-
-    fn main_class_is_interface(&self) -> bool {
-        let found = self.class_path.read_class(&self.main_class).ok().flatten();
-        found.is_some_and(|found| ClassFile::parse(&found.bytes).is_ok_and(|it| it.is_interface()))
     }
 }
 

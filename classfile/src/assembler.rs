@@ -48,6 +48,15 @@ impl Assembler {
         Self::new(descriptor::parameter_slots(descriptor) + 1)
     }
 
+    /// A static method without parameters that returns a constant of another class's pool.
+    pub fn loading(pool: &Arc<ConstantPool>, index: u16) -> Option<Arc<Code>> {
+        let kind = pool.get(index)?.loaded_kind()?;
+        let body = [Instruction::Ldc(index), Instruction::Return(Some(kind))];
+        let bytes = body.into_iter().flat_map(|it| encode(it, 0, pool)).collect();
+        let pool = pool.clone();
+        Some(Arc::new(Code { max_stack: kind.slots(), bytes, pool, ..Code::default() }))
+    }
+
     fn new(argument_slots: usize) -> Self {
         Assembler {
             bytes: Vec::new(),

@@ -17,8 +17,10 @@ pub struct Version {
 impl Version {
     /// Java 1.0.
     pub const OLDEST: Version = Version { major: 45, minor: 0 };
-    /// Java 17.
-    pub const NEWEST: Version = Version { major: 61, minor: 0 };
+    /// That of the class library. No later version has added to the format.
+    pub const JAVA_17: Version = Version { major: 61, minor: 0 };
+    /// Java 25.
+    pub const NEWEST: Version = Version { major: 69, minor: 0 };
 
     /// The Java release that introduced this version; 1 to 4 stand for 1.1 to 1.4.
     pub const fn java_release(self) -> u16 {
@@ -60,10 +62,10 @@ pub struct ClassFile {
 }
 
 impl ClassFile {
-    /// A class of the newest version, with no members.
+    /// A class of Java 17, with no members.
     pub fn new(flags: ClassFlags, name: Name, super_name: Option<Name>) -> Self {
         ClassFile {
-            version: Version::NEWEST,
+            version: Version::JAVA_17,
             flags,
             name,
             super_name,

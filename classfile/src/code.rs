@@ -17,6 +17,8 @@ pub struct Code {
     pub lines: Vec<Line>,
     /// The file that `lines` refer to, if the body has moved here from another class.
     pub source_file: Option<Name>,
+    /// What it has taken the place of there, if anything.
+    pub replaced: Option<Replaced>,
     /// Present only in classes compiled with `-g`.
     pub variables: Vec<LocalVariable>,
     /// The body of the `StackMapTable` attribute, unchecked. Only the verifier reads it.
@@ -49,6 +51,14 @@ impl Code {
         used.copy_from_slice(&encoded);
         padding.fill(0);
     }
+}
+
+/// The body that a method had before it was given another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Replaced {
+    Native,
+    /// The line on which it began, if that is known.
+    Bytecode(Option<u16>),
 }
 
 /// Exceptions thrown in `start..end` continue at `target`.

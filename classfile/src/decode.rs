@@ -4,7 +4,9 @@
 //! lies on an instruction, is the verifier's business.
 
 use crate::reader::{Reader, Truncated};
-use crate::{BinaryOp, Code, Condition, FieldOp, Instruction, InvokeKind, Kind, NanOrder, Switch};
+use crate::{
+    BinaryOp, Code, Condition, Constant, FieldOp, Instruction, InvokeKind, Kind, NanOrder, Switch,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
@@ -64,7 +66,12 @@ impl Code {
     /// The instruction at `pc`, and the `pc` of the next.
     pub fn decode(&self, pc: u32) -> Result<(Instruction, u32), DecodeError> {
         let mut reader = Reader(self.bytes.get(pc as usize..).ok_or(Truncated)?);
-        let instruction = decode(&mut reader, pc)?;
+        let instruction = match decode(&mut reader, pc)? {
+            Instruction::Ldc(index) if self.pool.get(index).is_some_and(Constant::is_computed) => {
+                Instruction::Invoke(InvokeKind::Constant, index)
+            }
+            other => other,
+        };
         Ok((instruction, (self.bytes.len() - reader.0.len()) as u32))
     }
 

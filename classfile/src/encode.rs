@@ -76,6 +76,7 @@ pub(crate) fn encode(instruction: Instruction, pc: u32, pool: &ConstantPool) -> 
             [with_u16(0xB9, index), vec![count as u8, 0]].concat()
         }
         Invoke(InvokeKind::Dynamic, index) => [with_u16(0xBA, index), vec![0, 0]].concat(),
+        Invoke(InvokeKind::Constant, index) => encode(Ldc(index), pc, pool),
         Invoke(kind, index) => with_u16(0xB6 + kind as u8, index),
         New(index) => with_u16(0xBB, index),
         NewArray(kind) => vec![0xBC, 4 + position(&ARRAY_TYPES, kind)],

@@ -13,7 +13,7 @@ pub enum Instruction {
     LongConst(i64),
     FloatConst(f32),
     DoubleConst(f64),
-    /// `ldc`, `ldc_w` and `ldc2_w`.
+    /// `ldc`, `ldc_w` and `ldc2_w`, except for an [`InvokeKind::Constant`].
     Ldc(u16),
 
     Load(Kind, u16),
@@ -91,7 +91,9 @@ impl Instruction {
             Nop | Increment(..) | Goto(_) | Ret(_) => (0, 0),
             NullConst | IntConst(_) | FloatConst(_) | Jsr(_) | New(_) => (0, 1),
             LongConst(_) | DoubleConst(_) => (0, 2),
-            Ldc(index) => (0, pool.get(index)?.loaded_kind()?.slots()),
+            Ldc(index) | Invoke(InvokeKind::Constant, index) => {
+                (0, pool.get(index)?.loaded_kind()?.slots())
+            }
             Load(kind, _) => (0, kind.slots()),
             Store(kind, _) => (kind.slots(), 0),
             ArrayLoad(kind) => (2, kind.slots()),
@@ -230,11 +232,14 @@ pub enum InvokeKind {
     Interface,
     /// The constant is an `InvokeDynamic`, not a method.
     Dynamic,
+    /// An `ldc` of a method type, a method handle or a dynamic constant. It takes code to compute
+    /// those, so to all but the verifier this is a call.
+    Constant,
 }
 
 impl InvokeKind {
     pub fn has_receiver(self) -> bool {
-        !matches!(self, InvokeKind::Static | InvokeKind::Dynamic)
+        !matches!(self, InvokeKind::Static | InvokeKind::Dynamic | InvokeKind::Constant)
     }
 }
 

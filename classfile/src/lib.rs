@@ -32,7 +32,7 @@ pub use assembler::{Assembler, Label, TooLarge};
 pub use class::{
     ClassFile, EnclosingMethod, Field, InnerClass, Method, Parameter, RecordComponent, Version,
 };
-pub use code::{Code, Handler, Line, LocalVariable};
+pub use code::{Code, Handler, Line, LocalVariable, Replaced};
 pub use decode::{DecodeError, Instructions};
 pub use flags::{ClassFlags, FieldFlags, MethodFlags};
 pub use instruction::{BinaryOp, Condition, FieldOp, Instruction, InvokeKind, NanOrder, Switch};

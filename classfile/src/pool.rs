@@ -41,6 +41,11 @@ pub enum Constant {
 }
 
 impl Constant {
+    /// Whether it takes code to compute the constant's value.
+    pub fn is_computed(&self) -> bool {
+        matches!(self, Constant::MethodType(_) | Constant::MethodHandle(_) | Constant::Dynamic(_))
+    }
+
     /// What `ldc` pushes for this constant, if it is loadable (JVMS table 4.4-C).
     pub fn loaded_kind(&self) -> Option<Kind> {
         Some(match self {

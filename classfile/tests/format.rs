@@ -27,10 +27,10 @@ fn error(file: &[u8]) -> String {
 
 #[test]
 fn versions_from_45_to_61_parse() {
-    for (major, minor) in [(45, 3), (55, 9), (61, 0)] {
+    for (major, minor) in [(45, 3), (55, 9), (61, 0), (69, 0)] {
         assert_eq!(&*ClassFile::parse(&class_file(major, minor, &[])).unwrap().name, "C");
     }
-    for (major, minor) in [(44, 0), (56, 1), (61, 0xFFFF), (62, 0)] {
+    for (major, minor) in [(44, 0), (56, 1), (61, 0xFFFF), (69, 0xFFFF), (70, 0)] {
         let error = ClassFile::parse(&class_file(major, minor, &[])).unwrap_err();
         assert!(matches!(error, ParseError::UnsupportedVersion(_)));
     }
@@ -39,9 +39,9 @@ fn versions_from_45_to_61_parse() {
 #[test]
 fn errors_name_their_cause() {
     assert_eq!(
-        error(&class_file(65, 0, &[])),
-        "java/lang/UnsupportedClassVersionError: class file version 65.0: compiled for Java 21, \
-         and the newest that ibrik runs is Java 17; compile with `javac --release 17`"
+        error(&class_file(70, 0, &[])),
+        "java/lang/UnsupportedClassVersionError: class file version 70.0: compiled for Java 26, \
+         and the newest that ibrik runs is Java 25; compile with `javac --release 17`"
     );
     assert_eq!(
         error(b"PK\x03\x04"),

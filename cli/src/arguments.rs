@@ -4,15 +4,18 @@
 //! `clap` does neither, so the words are respelled for it, with `--` before the program. In a
 //! project, its settings then go in front of them.
 
+use crate::argument_files::Words;
 use crate::options::Command;
 use crate::project::{self, Project};
 use anyhow::{Result, bail};
 use clap::{CommandFactory, FromArgMatches, Parser};
+use ibrik_builder::Assertions;
 use std::ffi::OsString;
 
 /// Options of `java` that ibrik spells differently.
 const RENAMED: &[(&str, &str)] = &[
-    ("-ea:", "-ea, which covers the whole class path"),
+    ("-esa", "-ea; the class library's assertions are never checked"),
+    ("--enable-preview", "class files that were compiled without preview features"),
     ("-Xmx", "--heap SIZE"),
     ("-Xss", "--stack SIZE"),
 ];
@@ -41,7 +44,7 @@ fn parse_in(
     let Some(command) = definition.find_subcommand_mut(&name) else {
         return Ok(Command::try_parse_from(start.into_iter().chain(words))?);
     };
-    let mut respelled = Vec::new();
+    let (mut words, mut respelled) = (Words::new(words), Vec::new());
     respell_options(command, project.is_some(), &mut words, &mut respelled)?;
     respelled.extend(words);
     if let Some(project) = project {
@@ -55,11 +58,11 @@ fn parse_in(
 fn respell_options(
     command: &clap::Command,
     is_in_project: bool,
-    words: &mut impl Iterator<Item = OsString>,
+    words: &mut Words<impl Iterator<Item = OsString>>,
     respelled: &mut Vec<OsString>,
 ) -> Result<()> {
     let has_arguments = passes_arguments(command);
-    while let Some(word) = words.next() {
+    while let Some(word) = words.next_expanded()? {
         let word = match &*word.to_string_lossy() {
             // As for `cargo run`, what follows is for the project's own program.
             "--" if has_arguments && is_in_project && !respelled.iter().any(names_classes) => {
@@ -68,7 +71,7 @@ fn respell_options(
             }
             "--" => break,
             "-cp" | "-classpath" => "--class-path".into(),
-            "-ea" | "-enableassertions" => "--enable-assertions".into(),
+            text if Assertions::is_switch(text) => format!("--assertion-switch={text}").into(),
             "-jar" => "--jar".into(),
             text if text.starts_with('-') => refuse_unsupported(text).map(|()| word.clone())?,
             _ if has_arguments => {
@@ -77,7 +80,8 @@ fn respell_options(
             }
             _ => word.clone(),
         };
-        let value = if takes_value(command, &word.to_string_lossy()) { words.next() } else { None };
+        let has_value = takes_value(command, &word.to_string_lossy());
+        let value = if has_value { words.next_expanded()? } else { None };
         respelled.extend([word].into_iter().chain(value));
     }
     respelled.push("--".into());

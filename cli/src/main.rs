@@ -3,6 +3,7 @@
 //! Standard output belongs to the Java program, or to the report that was asked for. All that ibrik
 //! says of itself goes to standard error. `docs/command-line.md` is the manual.
 
+mod argument_files;
 mod arguments;
 mod boards;
 mod cleanup;

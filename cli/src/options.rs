@@ -189,9 +189,12 @@ pub struct Program {
     /// The JDK 17 whose class library to use [default: search for one]
     #[arg(long, value_name = "DIR")]
     pub jdk: Option<PathBuf>,
-    /// Check the program's `assert` statements (also -ea)
+    /// Check the program's `assert` statements (also -ea, -ea:CLASS, -ea:PACKAGE... and -da)
     #[arg(long)]
     pub enable_assertions: bool,
+    /// Each `-ea` and `-da`, as it was written.
+    #[arg(long = "assertion-switch", hide = true)]
+    assertion_switches: Vec<String>,
     /// Compile the program's own classes for a debugger, as `ibrik debug` does
     #[arg(long, hide_short_help = true)]
     pub debuggable: bool,
@@ -295,6 +298,14 @@ enum Trace {
     Load,
     /// Pins and transfers; it is built into the firmware
     Hal,
+}
+
+impl Program {
+    /// What `java` would be given for the assertions, in order.
+    pub fn assertions(&self) -> impl Iterator<Item = &str> {
+        let general = self.enable_assertions.then_some("-ea");
+        general.into_iter().chain(self.assertion_switches.iter().map(String::as_str))
+    }
 }
 
 impl Launch {

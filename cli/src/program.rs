@@ -13,7 +13,7 @@ use ibrik_builder::explain::Explanation;
 use ibrik_builder::firmware::{Firmware, LaunchOptions};
 use ibrik_builder::jdk::Jdk;
 use ibrik_builder::profile::Profiling;
-use ibrik_builder::{Dispatch, Request, Timings};
+use ibrik_builder::{Assertions, Dispatch, Request, Timings};
 use ibrik_image::launch::LaunchFlags;
 use std::env;
 use std::fs::File;
@@ -86,7 +86,7 @@ impl<'a> Program<'a> {
                 && options.console.is_none()
                 && !options.strict
                 && !debuggable
-                && !options.enable_assertions,
+                && options.assertions().next().is_none(),
             "{name} is already built, so -ea, --console, --debuggable, --dispatch, --jdk and --strict cannot change it\n  \
              help: give them to `ibrik build`"
         );
@@ -187,7 +187,7 @@ impl<'a> Program<'a> {
             kernel: plain.as_ref().unwrap_or(&with_drivers).info(),
             kernel_with_drivers: with_drivers.info(),
             natives: with_drivers.natives(),
-            assertions: self.options.enable_assertions,
+            assertions: &Assertions::from_switches(self.options.assertions()),
             dispatch: match self.options.dispatch {
                 // gdb cannot follow a step through the kernel's handler of cache misses.
                 None if self.debuggable => Dispatch::Tables,
@@ -240,8 +240,8 @@ impl<'a> Program<'a> {
             Form::Source => {
                 let given = given()?;
                 let compiled = source::compile(jdk, file, &ClassPath::open(given.clone())?)?;
-                let entries = [compiled.classes.path().into()].into_iter().chain(given);
-                (ClassPath::open(entries)?, compiled.main_class, Some(compiled.classes))
+                let class_path = ClassPath::of_compiled(compiled.classes.path(), given)?;
+                (class_path, compiled.main_class, Some(compiled.classes))
             }
             _ => {
                 let given = given()?;

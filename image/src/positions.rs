@@ -24,6 +24,8 @@ crate::record_flags! {
         /// Left out of stack traces, like a lambda's bridge or a helper of the runtime.
         const HIDDEN = 1 << 0;
         const CONSTRUCTOR = 1 << 1;
+        /// The JDK declares it `native`.
+        const NATIVE = 1 << 2;
     }
 }
 

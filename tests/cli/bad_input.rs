@@ -50,7 +50,7 @@ fn a_broken_jar() {
 #[test]
 fn no_main_method() {
     let sandbox = Sandbox::new();
-    sandbox.compile("out", "class Empty {} class Instance { public void main(String[] args) {} }");
+    sandbox.compile("out", "class Empty {} class Instance { private void main(String[] args) {} }");
     for class in ["Empty", "Instance"] {
         build_is_refused(&sandbox, &format!("-cp out {class}"), &[class, "static void main"]);
     }

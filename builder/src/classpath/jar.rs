@@ -2,6 +2,7 @@
 
 use super::manifest::Manifest;
 use super::{ClassPathError, Found, Result, read_limited};
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use zip::ZipArchive;
 
 const MANIFEST: &str = "META-INF/MANIFEST.MF";
+const VERSIONS: &str = "META-INF/versions/";
 
 /// The most that one build inflates from one jar: several times what any board holds.
 const MAX_INFLATED_BYTES: u64 = 1 << 30;
@@ -63,13 +65,25 @@ impl Jar {
 
     pub fn file_names(&self) -> Vec<String> {
         let reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        reader.archive.file_names_raw().map(|name| String::from_utf8_lossy(name).into()).collect()
+        let mut names: Vec<String> =
+            reader.archive.file_names_raw().map(|it| String::from_utf8_lossy(it).into()).collect();
+        // A file that only some release's folder has is found under its plain name too.
+        let plain = |name: &String| {
+            let (release, name) = name.strip_prefix(VERSIONS)?.split_once('/')?;
+            (self.is_multi_release && RELEASES.contains(&release.parse().ok()?))
+                .then(|| name.into())
+        };
+        let mut known: HashSet<String> = names.iter().cloned().collect();
+        let versioned =
+            names.iter().filter_map(plain).filter(|it: &String| known.insert(it.clone()));
+        names.extend(versioned.collect::<Vec<_>>());
+        names
     }
 
     pub fn read(&self, name: &str) -> Result<Option<Found>> {
         let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
         let releases = RELEASES.rev().filter(|_| self.is_multi_release);
-        let versioned = releases.map(|release| format!("META-INF/versions/{release}/{name}"));
+        let versioned = releases.map(|release| format!("{VERSIONS}{release}/{name}"));
         for name in versioned.chain([name.into()]) {
             if let Some(index) = reader.archive.index_for_name_raw(name.as_bytes()) {
                 return reader.inflate(&self.path, index, &name).map(Some);

@@ -3,6 +3,7 @@
 //! An entry that does not exist is skipped and remembered; one that exists but cannot be read is an
 //! error, since skipping it would only turn into a puzzling missing class later.
 
+mod duplicates;
 mod jar;
 mod manifest;
 #[cfg(test)]
@@ -27,6 +28,8 @@ pub struct ClassPath {
     /// Made by a tool. They hide the entries' classes of the same names.
     generated: BTreeMap<Name, ClassFile>,
     preludes: Vec<Name>,
+    /// Whether the first entry is meant to hide classes of the others.
+    first_overrides: bool,
 }
 
 enum Entry {
@@ -82,6 +85,12 @@ impl ClassPath {
         Ok(class_path)
     }
 
+    /// Classes that were just compiled from source, and the libraries that they use.
+    pub fn of_compiled(classes: &Path, libraries: Vec<PathBuf>) -> Result<ClassPath> {
+        let class_path = ClassPath::open([classes.into()].into_iter().chain(libraries))?;
+        Ok(ClassPath { first_overrides: true, ..class_path })
+    }
+
     /// The class path of `java -jar`, and the main class as the manifest spells it.
     pub fn of_jar(path: &Path) -> Result<(ClassPath, String)> {
         let main_class = Jar::open(path)?.manifest().get("Main-Class").map(String::from);
@@ -99,11 +108,7 @@ impl ClassPath {
         if name.split('/').any(|part| matches!(part, "" | "." | "..") || part.contains('\0')) {
             return Ok(None);
         }
-        let read = |entry: &Entry| match entry {
-            Entry::Folder(folder) => read_loose(&folder.join(name)),
-            Entry::Jar(jar) => jar.read(name),
-        };
-        self.entries.iter().find_map(|entry| read(entry).transpose()).transpose()
+        self.entries.iter().find_map(|entry| entry.read(name).transpose()).transpose()
     }
 
     /// The name of every class file in the entries, going by its path.
@@ -115,7 +120,9 @@ impl ClassPath {
                 Entry::Jar(jar) => files.extend(jar.file_names()),
             }
         }
-        Ok(files.iter().filter_map(|file| file.strip_suffix(".class")).map(Into::into).collect())
+        let names = files.iter().filter_map(|file| file.strip_suffix(".class"));
+        let is_class = |name: &&str| !name.starts_with("META-INF/") && *name != "module-info";
+        Ok(names.filter(is_class).map(Into::into).collect())
     }
 
     /// Puts a class that has no file before all the entries.
@@ -169,13 +176,26 @@ impl ClassPath {
     }
 }
 
+impl Entry {
+    fn path(&self) -> &Path {
+        match self {
+            Entry::Folder(folder) => folder,
+            Entry::Jar(jar) => jar.path(),
+        }
+    }
+
+    fn read(&self, name: &str) -> Result<Option<Found>> {
+        match self {
+            Entry::Folder(folder) => read_loose(&folder.join(name)),
+            Entry::Jar(jar) => jar.read(name),
+        }
+    }
+}
+
 /// The entries that exist, as `-cp` would take them.
 impl fmt::Display for ClassPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = |entry: &Entry| match entry {
-            Entry::Folder(folder) => folder.display().to_string(),
-            Entry::Jar(jar) => jar.path().display().to_string(),
-        };
+        let path = |entry: &Entry| entry.path().display().to_string();
         f.write_str(&self.entries.iter().map(path).collect::<Vec<_>>().join(":"))
     }
 }

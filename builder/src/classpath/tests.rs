@@ -35,6 +35,21 @@ fn the_first_entry_wins_and_wildcards_are_sorted() {
 }
 
 #[test]
+fn duplicates_are_told_once_and_only_if_they_differ() {
+    let folder = TempDir::new().unwrap();
+    let new: &[(&str, &[u8])] = &[("p/A.class", b"2"), ("p/B.class", b"2"), ("Same.class", b"1")];
+    let old: &[(&str, &[u8])] = &[("p/A.class", b"1"), ("p/B.class", b"1"), ("Same.class", b"1")];
+    let (new, old) = (write_jar(&folder, "new.jar", new), write_jar(&folder, "old.jar", old));
+    let class_path = ClassPath::open([new.clone(), old.clone()]).unwrap();
+    let warning = class_path.duplicates_warning(["p/B", "Same", "p/A"].into_iter()).unwrap();
+    let line = format!("\n  {} hides {}: p.A and 1 more\n", new.display(), old.display());
+    assert!(warning.contains(&line), "{warning}");
+    assert_eq!(class_path.duplicates_warning(["Same"].into_iter()), None);
+    let compiled = ClassPath::of_compiled(&new, vec![old]).unwrap();
+    assert_eq!(compiled.duplicates_warning(["p/A"].into_iter()), None);
+}
+
+#[test]
 fn manifests_are_followed_even_in_a_circle() {
     let folder = TempDir::new().unwrap();
     let manifest =

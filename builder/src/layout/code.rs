@@ -1,6 +1,7 @@
 //! Machine code, and the tables that describe its frames and call sites.
 
 use super::Writer;
+use crate::frames;
 use crate::program::Program;
 use ibrik_arch::thumb2;
 use ibrik_compiler::backend::output::{self, CompiledMethod, MachineCode, Symbol};
@@ -10,8 +11,7 @@ use ibrik_image::dispatch::{CallSite, Selector};
 use ibrik_image::frames::{Point, PointWriter};
 use ibrik_image::header::Section;
 use ibrik_image::kernel::Stub;
-use ibrik_image::positions::{MethodRecord, MethodTraits, Position};
-use ibrik_runtime_core::link::Loader;
+use ibrik_image::positions::{MethodRecord, Position};
 use ibrik_runtime_core::{Map, MethodId};
 
 /// What has been written once, for every point that needs the same.
@@ -93,8 +93,7 @@ impl Writer<'_> {
         let output::Position { method, pc, caller } = positions[index as usize];
         let caller =
             caller.map_or(Address::NULL, |caller| self.position(positions, caller, shared));
-        let code = self.program.universe[method].code.as_ref();
-        let line = code.and_then(|code| code.line_at(pc)).map_or(0, u32::from);
+        let line = frames::line(&self.program.universe, method, pc).map_or(0, u32::from);
         let record = self.method_record(method, shared);
         *shared.positions.entry((method, line, caller)).or_insert_with(|| {
             let position = Position { method: record, line, caller };
@@ -107,20 +106,11 @@ impl Writer<'_> {
         *shared.methods.entry(id).or_insert_with(|| {
             let universe = &self.program.universe;
             let (method, class) = (&universe[id], &universe[universe[id].class]);
-            let marked = "ibrik/patch/Hidden";
-            let is_marked = universe.method_has_annotation(id, marked)
-                || class.file.annotation(marked).is_some();
-            let mut traits = MethodTraits::empty();
-            traits.set(
-                MethodTraits::HIDDEN,
-                class.host.is_some() || class.loader == Loader::Platform && is_marked,
-            );
-            traits.set(MethodTraits::CONSTRUCTOR, method.is_constructor());
             let record = MethodRecord {
                 class_name: self.text(&class.binary_name()),
                 name: self.text(&method.name),
-                file: universe.source_file(id).map_or(Address::NULL, |file| self.text(file)),
-                traits,
+                file: frames::file(universe, id).map_or(Address::NULL, |file| self.text(file)),
+                traits: frames::traits(universe, id),
             };
             let names = &mut self[Section::Names];
             names.push_slice(&record.encode(names.end())).start

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ibrik_classfile::{
     ClassFile, Constant, Field, FieldFlags, FieldOp, INITIALIZER, Instruction, Kind, Method,
-    MethodFlags, descriptor,
+    MethodFlags, Replaced, descriptor,
 };
 
 use super::patch::{FieldRule, MethodRule, Patch};
@@ -157,8 +157,15 @@ fn replace(class: &mut ClassFile, method: &Method) -> Fit {
         class.methods.push(Method::new(MethodFlags::STATIC, name, "()V".into(), None));
     }
     let own = find_method(class, method)?;
+    let replaced = match own.flags.contains(MethodFlags::NATIVE) {
+        true => Replaced::Native,
+        false => Replaced::Bytecode(own.code.as_ref().and_then(|code| code.line_at(0))),
+    };
     let of_the_body = MethodFlags::SYNCHRONIZED | MethodFlags::NATIVE | MethodFlags::ABSTRACT;
     own.flags = (own.flags - of_the_body) | (method.flags & of_the_body);
     own.code = method.code.clone();
+    if let Some(code) = &mut own.code {
+        Arc::make_mut(code).replaced = Some(replaced);
+    }
     Ok(())
 }

@@ -92,7 +92,7 @@ impl Overlay {
         let (mut own, mut patches) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
         for (class, source) in classes.into_iter().zip(sources) {
             let name = class.name.clone();
-            if name == source {
+            if class.annotation(patch::PATCH).is_none() {
                 own.insert(name, class);
             } else {
                 patches.entry(name).or_default().push(Patch::new(source, class, &written)?);

@@ -35,7 +35,11 @@ struct Names {
 impl Names {
     fn learn(&mut self, class: &ClassFile) -> Result<()> {
         self.superclasses.extend(class.super_name.clone().map(|it| (class.name.clone(), it)));
-        let Some(patch) = class.annotation(PATCH) else { return Ok(()) };
+        let Some(patch) = class.annotation(PATCH) else {
+            let name = class.annotation(NAME).and_then(|it| it.string("value"));
+            self.classes.extend(name.map(|it| (class.name.clone(), it.replace('.', "/").into())));
+            return Ok(());
+        };
         let target = patch.string("value").unwrap_or_default().replace('.', "/");
         if !descriptor::is_class_name(&target) || target == *class.name {
             return Err(OverlayError::Invalid {
@@ -73,7 +77,7 @@ impl Names {
 
     fn rename_class(&self, class: &mut ClassFile) {
         let source = class.name.clone();
-        let source_file = class.source_file.clone().filter(|_| self.classes.contains_key(&source));
+        let source_file = class.source_file.clone().filter(|_| class.annotation(PATCH).is_some());
         self.pool(Arc::make_mut(&mut class.pool));
         for field in &mut class.fields {
             self.member(&source, &mut field.name, &mut field.descriptor);

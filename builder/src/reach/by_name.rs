@@ -47,6 +47,11 @@ impl Analysis<'_> {
         {
             return;
         }
+        if &*declared.name == "findVarHandle"
+            && !matches!(arguments, [_, Fact::Object(..), Fact::Object(..), _])
+        {
+            self.snapshot_is_stale |= self.snapshot.look_beyond_named_fields();
+        }
         let constant = |wanted: ClassId| {
             arguments.iter().find_map(|argument| match *argument {
                 Fact::Object(object, class) if class == wanted => Some(object),

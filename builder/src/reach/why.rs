@@ -47,7 +47,9 @@ impl Reach {
             if steps.is_empty() {
                 steps.push(site.display(universe));
             }
-            format!("if this path runs, it throws {error}\n  reached by: {}", steps.join(" -> "))
+            let (steps, note) = (steps.join(" -> "), crate::newer_api::note(universe, error, site));
+            let note = note.unwrap_or_default();
+            format!("if this path runs, it throws {error}\n  reached by: {steps}{note}")
         };
         self.problems.iter().map(describe).collect()
     }

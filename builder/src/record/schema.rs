@@ -7,7 +7,7 @@ use super::codec::{Decode, Decoder, Encode, Encoder, Space};
 use super::codec::{convert, enumerations, ids, structures};
 use super::replay::Answers;
 use super::{Recorder, questions};
-use ibrik_classfile::{Code, Handler, Kind, Line};
+use ibrik_classfile::{Code, ConstantPool, Handler, Instruction, InvokeKind, Kind, Line};
 use ibrik_compiler::backend::output::*;
 use ibrik_compiler::view::*;
 use ibrik_compiler::*;
@@ -114,6 +114,12 @@ impl Encode for Code {
         to.put(&(self.max_stack, self.max_locals));
         to.put(&Vec::from_iter(self.handlers.iter().map(|it| (it.start, it.end, it.target))));
         to.put(&Vec::from_iter(self.lines.iter().map(|line| line.pc)));
+        // An `ldc` of such a constant decodes as a call.
+        let computed = self.instructions().flatten().filter_map(|(_, it)| match it {
+            Instruction::Invoke(InvokeKind::Constant, index) => Some(index),
+            _ => None,
+        });
+        to.put(&Vec::from_iter(computed));
     }
 }
 
@@ -123,7 +129,14 @@ impl<'a> Decode<'a> for &'a Code {
         let handler = |(start, end, target)| Handler { start, end, target, catch_type: None };
         let handlers = from.get::<Vec<_>>()?.into_iter().map(handler).collect();
         let lines = from.get::<Vec<_>>()?.into_iter().map(|pc| Line { pc, line: 0 }).collect();
-        let code = Code { bytes, max_stack, max_locals, handlers, lines, ..Code::default() };
+        let mut pool = ConstantPool::default();
+        for index in from.get::<Vec<u16>>()?.into_iter().map(usize::from) {
+            let length = pool.constants.len().max(index + 1);
+            pool.constants.resize(length, ibrik_classfile::Constant::Unusable);
+            pool.constants[index] = ibrik_classfile::Constant::MethodType("()V".into());
+        }
+        let pool = pool.into();
+        let code = Code { bytes, max_stack, max_locals, handlers, lines, pool, ..Code::default() };
         Some(from.arena.alloc(code))
     }
 }

@@ -83,7 +83,8 @@ impl Snapshot {
             "isGenerated" => return Some(class.host.is_some().into()),
             "isComparableToItself" => return Some(is_comparable_to_itself(class).into()),
             "hasAssertionsEnabled" => {
-                let enabled = self.assertions_enabled && class.loader == Loader::Application;
+                let enabled = class.loader == Loader::Application
+                    && self.assertions.cover(&class.binary_name());
                 return Some(enabled.into());
             }
             "interfaces" if !class.is_array() => {

@@ -21,7 +21,7 @@ mod world;
 
 pub use reason::Reason;
 
-use crate::BuildError;
+use crate::{Assertions, BuildError};
 use heap::{Heap, Tenure};
 use ibrik_classfile::{JavaString, Kind};
 use ibrik_image::Arena;
@@ -58,7 +58,7 @@ pub struct Snapshot {
     /// How many initializers are running.
     nesting: usize,
     named_fields: NamedFields,
-    assertions_enabled: bool,
+    assertions: Assertions,
     defers_application: bool,
     // What each member means to the builder, worked out once.
     natives: Map<MethodId, Option<Native>>,
@@ -83,7 +83,7 @@ impl Snapshot {
             transactions: Vec::new(),
             nesting: 0,
             named_fields: NamedFields::new(universe)?,
-            assertions_enabled: false,
+            assertions: Assertions::default(),
             defers_application: false,
             natives: Map::default(),
             constancies: Map::default(),
@@ -97,9 +97,9 @@ impl Snapshot {
         Ok(snapshot)
     }
 
-    /// Like `java -ea`. It must precede the initialization of any class of the application.
-    pub fn enable_assertions(&mut self) {
-        self.assertions_enabled = true;
+    /// It must precede the initialization of any class of the application.
+    pub fn set_assertions(&mut self, assertions: Assertions) {
+        self.assertions = assertions;
     }
 
     /// Leaves every initializer of the application to the board, where a debugger can watch it.

@@ -11,7 +11,7 @@ use ibrik_image::object::{HEADER_BYTES, ObjectRef};
 use ibrik_image::{Memory, Span};
 use ibrik_runtime_core::interpreter::{Fault, Place, Value, World, element_offset};
 use ibrik_runtime_core::intrinsic::Intrinsic;
-use ibrik_runtime_core::link::{Loader, Method, Shape};
+use ibrik_runtime_core::link::{Field, Loader, Method, Shape};
 use ibrik_runtime_core::{ClassId, MethodId, math};
 
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +31,8 @@ pub(super) enum Native {
     FindClass,
     Primitive,
     FieldOffset,
+    FieldDeclarer,
+    FieldModifiers,
     Intern,
     CaptureStack,
     Math(fn(f64, f64) -> f64),
@@ -65,6 +67,8 @@ impl Native {
             ("Classes", "find") => Native::FindClass,
             ("Classes", "primitive") => Native::Primitive,
             ("Classes", "fieldOffset") => Native::FieldOffset,
+            ("NamedFields", "declarer") => Native::FieldDeclarer,
+            ("NamedFields", "modifiers") => Native::FieldModifiers,
             ("Interned", "intern") => Native::Intern,
             ("StackTraces", "capture") => Native::CaptureStack,
             _ => return None,
@@ -139,7 +143,12 @@ impl Evaluator<'_> {
                 let kind = Kind::PRIMITIVES.into_iter().find(|kind| kind.name() == name);
                 self.mirror(self.universe.primitive(kind)).into()
             }
-            Native::FieldOffset => self.field_offset(arguments)?,
+            Native::FieldOffset => Value::Int(self.named_field(arguments)?.offset as i32),
+            Native::FieldModifiers => Value::Int(self.named_field(arguments)?.flags.bits().into()),
+            Native::FieldDeclarer => {
+                let declarer = self.named_field(arguments)?.class;
+                self.mirror(declarer).into()
+            }
             Native::Intern => {
                 let text = self.object(arguments[0]).map(|it| self.snapshot.string_value(it))?;
                 match is_platform {
@@ -176,17 +185,12 @@ impl Evaluator<'_> {
         self.new_array(class, length).map(Value::from)
     }
 
-    fn field_offset(&mut self, arguments: &[Value]) -> Outcome<Value> {
+    fn named_field(&mut self, arguments: &[Value]) -> Outcome<&Field> {
         let (class, name) = (self.class(arguments[0])?, self.text(arguments[1])?);
         let wanted = arguments[2].object().and_then(|mirror| self.snapshot.mirrored_class(mirror));
-        let field = self.snapshot.expose_field(self.universe, class, &name);
-        let field = field.filter(|&id| {
-            let descriptor = self.universe[id].descriptor.clone();
-            wanted.is_none_or(|wanted| self.universe.load_type(&descriptor) == Ok(wanted))
-        });
+        let field = self.snapshot.named_field(self.universe, class, &name, wanted);
         let missing = || Reason::Throws(format!("java.lang.NoSuchFieldException: {name}"));
-        let field = field.ok_or_else(missing)?;
-        Ok(Value::Int(self.universe[field].offset as i32))
+        Ok(&self.universe[field.ok_or_else(missing)?])
     }
 
     fn duplicate(&mut self, original: Value) -> Outcome<ObjectRef> {

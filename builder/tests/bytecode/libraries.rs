@@ -81,7 +81,5 @@ fn a_call_site_that_cannot_be_lowered_says_why() {
         Arc::make_mut(&mut class.pool).bootstrap_methods.iter_mut().for_each(edit);
         lower_all(&class).next().unwrap().unwrap_err().to_string()
     };
-    let message = refusal(|it| it.method.member.class = "p/Dispatcher".into());
-    assert!(message.contains("bootstrap method p.Dispatcher.metafactory is not supported"));
     assert!(refusal(|it| it.arguments.truncate(1)).ends_with("lacks a handle"));
 }

@@ -34,7 +34,7 @@ impl<'a> Attributes<'a> {
             let length = r.u32()? as usize;
             Ok((name.clone(), r.bytes(length)?))
         })?;
-        if version < Version::NEWEST {
+        if version < Version::JAVA_17 {
             attributes.retain(|(name, _)| {
                 name.as_str().is_some_and(|name| introduced_in(name) <= version.major)
             });

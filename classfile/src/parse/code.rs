@@ -37,6 +37,7 @@ pub(super) fn parse(r: &mut Reader, class: &ClassFile, pool: Lookup) -> Result<C
         handlers,
         lines,
         source_file: None,
+        replaced: None,
         variables: variables(&attributes, class, pool, length, max_locals)?,
         stack_map: attributes.body("StackMapTable")?.map(<[u8]>::to_vec),
         pool: class.pool.clone(),

@@ -112,7 +112,8 @@ fn explain_version(version: Version) -> String {
     } else {
         "no Java release writes this version".into()
     };
-    format!("class file version {version}: {cause}; compile with `javac --release {newest}`")
+    let library = Version::JAVA_17.java_release();
+    format!("class file version {version}: {cause}; compile with `javac --release {library}`")
 }
 
 /// An item that occurs more than once.

@@ -25,7 +25,9 @@ impl Verifier<'_, '_> {
             LongConst(_) => self.compute(frame, &[], Some(Long))?,
             FloatConst(_) => self.compute(frame, &[], Some(Float))?,
             DoubleConst(_) => self.compute(frame, &[], Some(Double))?,
-            Ldc(index) => frame.push(self.constant_type(index)),
+            Ldc(index) | Invoke(crate::InvokeKind::Constant, index) => {
+                frame.push(self.constant_type(index))
+            }
             Jsr(target) => frame.push(Type::ReturnAddress(target)),
 
             Load(kind, local) => frame.push(self.load(frame, kind, local.into())?),

@@ -17,7 +17,7 @@ impl<'a> Verifier<'a, '_> {
         match instruction {
             Load(kind, local) | Store(kind, local) => self.check_local(local, kind)?,
             Increment(local, _) | Ret(local) => self.check_local(local, Kind::Int)?,
-            Ldc(index) => self.check_ldc(pc, index)?,
+            Ldc(index) | Invoke(InvokeKind::Constant, index) => self.check_ldc(pc, index)?,
             Switch(switch) => self.check_switch(pc, switch)?,
             Field(_, index) => {
                 require!(
@@ -80,7 +80,7 @@ impl<'a> Verifier<'a, '_> {
     }
 
     fn check_invoke(&mut self, pc: u32, kind: InvokeKind, index: u16) -> Result<()> {
-        use InvokeKind::*;
+        use InvokeKind::{Dynamic, Interface, Special, Static, Virtual};
         let (name, method) = match (kind, self.code.pool.get(index)) {
             (Dynamic, Some(Constant::InvokeDynamic(site))) => (&site.name, None),
             (Virtual | Special | Static, Some(Constant::Method(method)))

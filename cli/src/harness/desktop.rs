@@ -57,7 +57,7 @@ impl Desktop {
             "-cp".into(),
             env::join_paths(class_path)?,
         ];
-        options.extend(program.enable_assertions.then(|| "-ea".into()));
+        options.extend(program.assertions().map(Into::into));
         Ok(Desktop { jdk, options, main_class: program.name.clone(), _jars: jars })
     }
 

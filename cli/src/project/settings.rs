@@ -24,7 +24,7 @@ const OWN_KEYS: [&str; 3] = ["main", "arguments", "class-path"];
 const PROPERTIES: &str = "properties";
 
 /// Options that say what the program is, and those that give consent, which no file may do.
-const NOT_KEYS: [&str; 4] = ["class-path", "jar", "fix", "yes"];
+const NOT_KEYS: [&str; 5] = ["assertion-switch", "class-path", "jar", "fix", "yes"];
 
 #[derive(Debug, Default)]
 pub struct Settings {

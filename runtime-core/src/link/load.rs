@@ -37,6 +37,7 @@ impl Universe {
             primitives: Vec::new(),
             prepared: Map::default(),
             links: Map::default(),
+            constants: Map::default(),
         };
         universe.load(OBJECT)?;
         for kind in Kind::PRIMITIVES.map(Some).into_iter().chain([None]) {

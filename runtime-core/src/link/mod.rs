@@ -43,6 +43,8 @@ pub struct Universe {
     primitives: Vec<ClassId>,
     prepared: Map<ClassId, Result<(), LinkError>>,
     links: Map<(MethodId, u32), Result<Link, LinkError>>,
+    /// The computed constants, by their class, the address of their pool and their index.
+    constants: Map<(ClassId, usize, u16), CallLink>,
 }
 
 impl Universe {

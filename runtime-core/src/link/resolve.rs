@@ -1,15 +1,13 @@
 //! Resolution (JVMS 5.4.3), with the further linking exceptions of each instruction (JVMS 6.5).
 
-use super::ErrorClass::{
-    self, AbstractMethod, BootstrapMethod, IllegalAccess, IncompatibleClassChange, Verify,
-};
+use super::ErrorClass::{self, AbstractMethod, IllegalAccess, IncompatibleClassChange, Verify};
 use super::access::Member;
 use super::{LinkError, Shape, Universe};
 use crate::{ClassId, FieldId, MethodId, SignatureId};
 use alloc::{format, string::String};
 use ibrik_classfile::{
-    CONSTRUCTOR, ClassFlags, Code, Constant, FieldOp, INITIALIZER, Instruction, InvokeKind,
-    MemberRef, MethodFlags, descriptor,
+    CONSTRUCTOR, ClassFlags, Code, FieldOp, INITIALIZER, Instruction, InvokeKind, MemberRef,
+    MethodFlags, descriptor,
 };
 
 /// What an instruction's symbolic operand stands for.
@@ -60,14 +58,8 @@ impl Universe {
         let (from, pool) = (self[method].class, &code.pool);
         let class_name = |index| pool.class(index).ok_or_else(malformed);
         Ok(match code.decode(pc).map_err(|_| malformed())?.0 {
-            Instruction::Ldc(index) => match pool.get(index) {
-                Some(Constant::Class(name)) => Link::Class(self.resolve_class(from, name)?),
-                _ => {
-                    let what = "method handle, method type and dynamic constants";
-                    return Err(BootstrapMethod.with(format!("ibrik does not support {what}")));
-                }
-            },
-            Instruction::CheckCast(index)
+            Instruction::Ldc(index)
+            | Instruction::CheckCast(index)
             | Instruction::InstanceOf(index)
             | Instruction::NewMultiArray(index, _) => {
                 Link::Class(self.resolve_class(from, class_name(index)?)?)
@@ -84,17 +76,15 @@ impl Universe {
                 pool.field(index).ok_or_else(malformed)?,
             )?),
             Instruction::Invoke(InvokeKind::Dynamic, index) => {
-                Link::Call(self.link_call_site(method, pool, index)?)
+                Link::Call(self.link_call_site(from, pool, index)?)
+            }
+            Instruction::Invoke(InvokeKind::Constant, index) => {
+                Link::Call(self.link_constant(from, pool, index)?)
             }
             Instruction::Invoke(kind, index) => {
                 let reference = pool.method(index).ok_or_else(malformed)?;
-                if kind == InvokeKind::Virtual
-                    && &*reference.class == crate::lower::VAR_HANDLE
-                    && let Some(access) = crate::lower::Access::named(&reference.name)
-                {
-                    return self
-                        .link_var_handle(from, access, &reference.descriptor)
-                        .map(Link::Call);
+                if let Some(call) = self.link_polymorphic(from, kind, reference)? {
+                    return Ok(Link::Call(call));
                 }
                 let call =
                     self.link_call(from, kind, reference, pool.is_interface_method(index))?;

@@ -1,28 +1,35 @@
-//! Lowers `invokedynamic` to plain classes.
+//! Lowers `invokedynamic`, computed constants and signature polymorphic calls to plain classes.
 //!
 //! Each call site becomes one synthetic class with a static method, [`ENTRY`], whose descriptor is
 //! the site's. The linker makes the instruction a static call of it, and hides the class's frames.
+//! What the JDK's bootstrap methods would make is written out here; any other runs on the board.
 //!
 //! The class reaches into its host, so it is linked without access checks, and it has no stack
 //! maps. It is type safe all the same, whatever the site's arguments are: what cannot be seen to
 //! fit from the descriptors alone is cast or refused. Lowering looks at no other class.
 
+mod bootstrap;
 mod concat;
 mod convert;
 mod finalizer;
+mod handle;
 mod lambda;
 mod record;
+mod switch;
 mod var_handle;
 
+pub use bootstrap::dynamic_constant;
 pub use finalizer::finalizable_construction;
+pub use handle::{METHOD_HANDLE, Target, handle_constant, invocation, lookup, type_constant};
 pub use var_handle::{Access, VAR_HANDLE, var_handle_site};
 
-use alloc::{format, string::String};
+use alloc::{format, string::String, sync::Arc};
 use core::slice;
 
 use ibrik_classfile::{
-    Assembler, ClassFile, ClassFlags, Constant, ConstantPool, HandleKind, Instruction, JavaString,
-    Kind, Method, MethodFlags, MethodHandle, Name, OBJECT, TooLarge, descriptor,
+    Assembler, ClassFile, ClassFlags, Constant, ConstantPool, DynamicRef, Field, FieldFlags,
+    FieldOp, HandleKind, INITIALIZER, Instruction, JavaString, Kind, MemberRef, Method,
+    MethodFlags, MethodHandle, Name, OBJECT, TooLarge, descriptor,
 };
 
 /// The static method that stands for the call site. No Java method can have this name.
@@ -34,11 +41,6 @@ const STRING: &str = "java/lang/String";
 /// Why a call site cannot be linked. Running it throws `BootstrapMethodError`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LowerError {
-    #[error(
-        "invokedynamic with the bootstrap method {0} is not supported; \
-         lambdas, string concatenation and records are"
-    )]
-    Unsupported(String),
     #[error("malformed invokedynamic: {0}")]
     Malformed(String),
     #[error(transparent)]
@@ -55,54 +57,60 @@ fn malformed<T>(cause: impl Into<String>) -> Result<T> {
 /// `host` uses.
 pub fn call_site(
     host: &str,
-    pool: &ConstantPool,
+    pool: &Arc<ConstantPool>,
     index: u16,
     class_name: Name,
 ) -> core::result::Result<ClassFile, LowerError> {
-    let dynamic = pool.invoke_dynamic(index);
-    let Some((dynamic, bootstrap)) = dynamic.zip(dynamic.and_then(|it| pool.bootstrap_method(it)))
-    else {
+    let Some(dynamic) = pool.invoke_dynamic(index) else {
         return malformed(format!("constant #{index} is not a call site"));
     };
-    let flags = ClassFlags::FINAL | ClassFlags::SUPER | ClassFlags::SYNTHETIC;
-    let mut site = Site {
-        host,
-        name: &dynamic.name,
-        descriptor: &dynamic.descriptor,
-        arguments: Arguments { pool, indices: bootstrap.arguments.iter() },
-        class: ClassFile::new(flags, class_name, Some(OBJECT.into())),
-    };
-
-    let MethodHandle { kind, member: method, .. } = &bootstrap.method;
+    let mut site = Site::new(host, pool, dynamic, class_name)?;
+    let MethodHandle { kind, member: method, .. } = site.bootstrap;
     let lower = match (&*method.class, &*method.name) {
+        _ if *kind != HandleKind::InvokeStatic => bootstrap::call_site,
         ("java/lang/invoke/LambdaMetafactory", "metafactory") => lambda::plain,
         ("java/lang/invoke/LambdaMetafactory", "altMetafactory") => lambda::with_options,
         ("java/lang/invoke/StringConcatFactory", "makeConcat") => concat::plain,
         ("java/lang/invoke/StringConcatFactory", "makeConcatWithConstants") => concat::with_recipe,
         ("java/lang/runtime/ObjectMethods", "bootstrap") => record::method,
-        (class, name) => {
-            let class = descriptor::display_class(class);
-            return Err(LowerError::Unsupported(format!("{class}.{name}")));
-        }
+        ("java/lang/runtime/SwitchBootstraps", "typeSwitch") => switch::on_type,
+        ("java/lang/runtime/SwitchBootstraps", "enumSwitch") => switch::on_enum,
+        _ => bootstrap::call_site,
     };
-    if *kind != HandleKind::InvokeStatic {
-        return malformed(format!("{} is a static method", method.name));
-    }
     let entry = lower(&mut site)?;
-    site.add_method(MethodFlags::STATIC | MethodFlags::SYNTHETIC, ENTRY, site.descriptor, entry)?;
-    Ok(site.class)
+    with_entry(site.class, site.descriptor, entry)
 }
 
-/// A call site, and the class that it is becoming.
+/// A call site or a dynamic constant, and the class that it is becoming.
 struct Site<'a> {
     host: &'a str,
     name: &'a str,
     descriptor: &'a str,
+    bootstrap: &'a MethodHandle,
     arguments: Arguments<'a>,
     class: ClassFile,
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    fn new(
+        host: &'a str,
+        pool: &'a Arc<ConstantPool>,
+        dynamic: &'a DynamicRef,
+        class_name: Name,
+    ) -> Result<Self> {
+        let Some(bootstrap) = pool.bootstrap_method(dynamic) else {
+            return malformed("it has no bootstrap method");
+        };
+        Ok(Site {
+            host,
+            name: &dynamic.name,
+            descriptor: &dynamic.descriptor,
+            bootstrap: &bootstrap.method,
+            arguments: Arguments { pool, indices: bootstrap.arguments.iter() },
+            class: empty_class(class_name),
+        })
+    }
+
     fn add_method(
         &mut self,
         flags: MethodFlags,
@@ -110,18 +118,54 @@ impl Site<'_> {
         descriptor: &str,
         body: Assembler,
     ) -> Result<()> {
-        if self.class.method(name, descriptor).is_some() {
-            return malformed(format!("it needs the method {name}{descriptor} twice"));
-        }
-        let code = Some(body.finish()?);
-        self.class.methods.push(Method::new(flags, name.into(), descriptor.into(), code));
-        Ok(())
+        add_method(&mut self.class, flags, name, descriptor, body)
     }
+}
+
+fn empty_class(name: Name) -> ClassFile {
+    let flags = ClassFlags::FINAL | ClassFlags::SUPER | ClassFlags::SYNTHETIC;
+    ClassFile::new(flags, name, Some(OBJECT.into()))
+}
+
+fn add_method(
+    class: &mut ClassFile,
+    flags: MethodFlags,
+    name: &str,
+    descriptor: &str,
+    body: Assembler,
+) -> Result<()> {
+    if class.method(name, descriptor).is_some() {
+        return malformed(format!("it needs the method {name}{descriptor} twice"));
+    }
+    let code = Some(body.finish()?);
+    class.methods.push(Method::new(flags, name.into(), descriptor.into(), code));
+    Ok(())
+}
+
+fn with_entry(mut class: ClassFile, descriptor: &str, body: Assembler) -> Result<ClassFile> {
+    add_method(&mut class, MethodFlags::STATIC | MethodFlags::SYNTHETIC, ENTRY, descriptor, body)?;
+    Ok(class)
+}
+
+/// Gives the class one static field, and an initializer that stores in it what `push` pushes.
+fn add_static(
+    class: &mut ClassFile,
+    field_class: &str,
+    push: impl FnOnce(&mut Assembler),
+) -> Result<MemberRef> {
+    let field = MemberRef::new(class.name.clone(), "VALUE", descriptor::of_class(field_class));
+    let flags = FieldFlags::PRIVATE | FieldFlags::STATIC | FieldFlags::FINAL;
+    class.fields.push(Field::new(flags, field.name.clone(), field.descriptor.clone()));
+    let mut code = Assembler::for_static("()V");
+    push(&mut code);
+    code.field(FieldOp::PutStatic, field.clone()).emit(Instruction::Return(None));
+    add_method(class, MethodFlags::STATIC, INITIALIZER, "()V", code)?;
+    Ok(field)
 }
 
 /// The static arguments of the bootstrap method that are still to be read.
 struct Arguments<'a> {
-    pool: &'a ConstantPool,
+    pool: &'a Arc<ConstantPool>,
     indices: slice::Iter<'a, u16>,
 }
 

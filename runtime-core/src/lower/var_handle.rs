@@ -1,26 +1,35 @@
 //! Lowers a call of a `VarHandle` access method, whose descriptor is the caller's to choose.
 //!
-//! The entry takes the handle and the site's arguments, and hands them to one of two methods that
-//! the overlay adds to `VarHandle`. Those check the handle against what the site expects.
+//! The entry takes the handle and the site's arguments, and calls methods that the overlay adds to
+//! `VarHandle`. It has one path for a variable that holds references and one for a primitive, whose
+//! values travel as the bits of a `long`. Each converts as `asType` would. Where the handle is a
+//! constant, the analysis drops one path and the compiler folds the other's checks.
 
-use alloc::format;
+use alloc::{format, vec::Vec};
+use ibrik_classfile::Instruction::{
+    Convert, If, IfNull, InstanceOf, IntConst, Ldc, Load, LongConst, NullConst, Pop, Pop2, Return,
+    Store, Throw,
+};
 use ibrik_classfile::{
-    Assembler, ClassFile, ClassFlags, Condition, Instruction, InvokeKind, Kind, Method,
-    MethodFlags, Name, OBJECT, descriptor,
+    Assembler, ClassFile, Condition, Instruction, InvokeKind, Kind, Name, descriptor,
 };
 
-use super::convert::convert;
-use super::{ENTRY, OBJECT_TYPE, parameter_loads};
+use super::convert::{box_class, convert};
+use super::{OBJECT_TYPE, Result, empty_class, parameter_loads, with_entry};
 
 pub const VAR_HANDLE: &str = "java/lang/invoke/VarHandle";
+const OF_REFERENCE: &str = "ibrik/vm/invoke/Variables$OfReference";
 
-const ACCESS_BITS: &str = "(Ljava/lang/Object;IZICJJ)J";
+const HANDLE: Instruction = Load(Kind::Reference, 0);
+const ACCESS_BITS: &str = "(Ljava/lang/Object;IIJJ)J";
 const ACCESS_REFERENCE: &str =
-    "(Ljava/lang/Object;IZILjava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
+    "(Ljava/lang/Object;IILjava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
 
-/// Numbered as in the overlay's `VarHandlePatch`.
+/// Numbered as in the overlay's `Operation`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
+    GetPlain,
+    SetPlain,
     Get,
     Set,
     CompareAndSet,
@@ -33,10 +42,12 @@ pub enum Access {
 }
 
 impl Access {
-    /// What the access method of this name does, whatever its memory order.
+    /// What the access method of this name does. Every order but the plain one counts as volatile.
     pub fn named(name: &str) -> Option<Access> {
         let orders = ["Volatile", "Acquire", "Release", "Opaque", "Plain"];
         Some(match orders.iter().find_map(|order| name.strip_suffix(order)).unwrap_or(name) {
+            _ if name == "get" => Access::GetPlain,
+            _ if name == "set" => Access::SetPlain,
             "get" => Access::Get,
             "set" => Access::Set,
             "compareAndSet" | "weakCompareAndSet" => Access::CompareAndSet,
@@ -53,125 +64,218 @@ impl Access {
     /// How many arguments follow the coordinates.
     fn operands(self) -> usize {
         match self {
-            Access::Get => 0,
+            Access::GetPlain | Access::Get => 0,
             Access::CompareAndSet | Access::CompareAndExchange => 2,
             _ => 1,
         }
     }
 }
 
-/// The class for a site with this descriptor. `None` unless its coordinates are an object, or an
-/// array and an index, and its values are all references or all primitives.
-pub fn var_handle_site(access: Access, site: &str, class_name: Name) -> Option<ClassFile> {
+/// The class for a site with this descriptor. A site that `is_trusted` is known to pass references
+/// only to a variable that holds them, and primitives only to one that does not.
+pub fn var_handle_site(
+    access: Access,
+    site: &str,
+    is_trusted: bool,
+    class_name: Name,
+) -> Result<ClassFile> {
     let entry = format!("(L{VAR_HANDLE};{}", &site[1..]);
     let mut code = Assembler::for_static(&entry);
-    let mut parameters = parameter_loads(site, 1);
-    let coordinates = descriptor::parameters(site).count().checked_sub(access.operands())?;
-    let result = descriptor::result(site);
-    let gives_value = result != "V" && access != Access::CompareAndSet;
-    let values = descriptor::parameters(site).skip(coordinates);
-    // Where there is neither, as for an unused `get`, any kind would do.
-    let value_type = values.chain(gives_value.then_some(result)).next().unwrap_or(OBJECT_TYPE);
-    let kind = Kind::of_descriptor(value_type);
-
-    code.emit(Instruction::Load(Kind::Reference, 0));
-    let (base, load) = parameters.next().filter(|_| matches!(coordinates, 1 | 2))?;
-    descriptor::class_name(base)?;
-    code.emit(load);
-    if coordinates == 2 {
-        let (index, load) = parameters.next()?;
-        convert(code.emit(load), index, "I").ok()?;
+    let parameters: Vec<_> = parameter_loads(site, 1).collect();
+    let count = parameters.len().checked_sub(access.operands());
+    let (coordinates, operands) = parameters.split_at(count.unwrap_or_default());
+    let fits = match *coordinates {
+        [] => count.is_some(),
+        [(base, _)] => is_reference(base),
+        [(base, _), (index, _)] => is_reference(base) && !matches!(index, "Z" | "J" | "F" | "D"),
+        _ => false,
+    };
+    // No handle has -1 coordinates.
+    code.emit(HANDLE).int(access as i32).int(if fits { coordinates.len() as i32 } else { -1 });
+    if is_trusted {
+        code.emit(NullConst)
     } else {
-        code.emit(Instruction::IntConst(0));
+        code.string(site)
+    };
+    call(&mut code, "admit", "(IILjava/lang/String;)V");
+
+    let (result, scratch) = (descriptor::result(site), descriptor::parameter_slots(&entry) as u16);
+    let site = Site { access, coordinates, operands, result, scratch };
+    let mut values = operands.iter().map(|it| it.0).chain(site.found_as()).map(is_reference);
+    let (first, primitive) = (values.next(), code.label());
+    match first.map(|first| first || values.any(|it| it)).filter(|_| is_trusted) {
+        _ if !fits => _ = code.emit(NullConst).emit(Throw),
+        Some(true) => site.on_reference(&mut code)?,
+        Some(false) => site.on_primitive(&mut code)?,
+        None => {
+            code.emit(HANDLE).class(OF_REFERENCE, InstanceOf);
+            site.on_reference(code.branch(primitive, |to| If(Condition::Eq, to)))?;
+            site.on_primitive(code.bind(primitive))?;
+        }
     }
-    code.emit(Instruction::IntConst((coordinates == 2).into()));
-    code.emit(Instruction::IntConst(access as i32));
+    with_entry(empty_class(class_name), &entry, code)
+}
 
-    if kind == Kind::Reference {
-        for (operand, load) in parameters {
-            convert(code.emit(load), operand, OBJECT_TYPE).ok()?;
+struct Site<'a> {
+    access: Access,
+    /// Each with its type, and the instruction that loads it.
+    coordinates: &'a [(&'a str, Instruction)],
+    operands: &'a [(&'a str, Instruction)],
+    result: &'a str,
+    /// The first unused local.
+    scratch: u16,
+}
+
+impl Site<'_> {
+    /// The type that the site wants the variable's value in, if it wants it.
+    fn found_as(&self) -> Option<&str> {
+        use Access::*;
+        Some(self.result)
+            .filter(|&it| it != "V" && !matches!(self.access, SetPlain | Set | CompareAndSet))
+    }
+
+    fn on_reference(&self, code: &mut Assembler) -> Result<()> {
+        let found_as = self.found_as();
+        if let Some(primitive) = found_as.filter(|it| !is_reference(it)) {
+            call(code.emit(HANDLE).int(letter(primitive)), "admitUnboxing", "(C)V");
         }
-        for _ in access.operands()..2 {
-            code.emit(Instruction::NullConst);
+        self.push_place(code)?;
+        for &(operand, load) in self.operands {
+            if !is_reference(operand) {
+                code.emit(HANDLE).class(box_class(Kind::of_descriptor(operand)), Ldc);
+                call(code, "admitBox", "(Ljava/lang/Class;)V");
+            }
+            convert(code.emit(load), operand, OBJECT_TYPE)?;
         }
-        code.invoke(InvokeKind::Virtual, VAR_HANDLE, "accessReference", ACCESS_REFERENCE);
-        if access == Access::CompareAndSet {
-            let failed = code.label();
-            code.branch(failed, |to| Instruction::IfNull(Condition::Eq, to));
-            give(code.emit(Instruction::IntConst(1)), "Z", result)?;
-            give(code.bind(failed).emit(Instruction::IntConst(0)), "Z", result)?;
-        } else {
-            give(&mut code, OBJECT_TYPE, result)?;
+        for _ in self.operands.len()..2 {
+            code.emit(NullConst);
         }
-    } else {
-        code.emit(Instruction::IntConst(value_type.as_bytes()[0].into()));
-        for (operand, load) in parameters {
-            to_bits(code.emit(load), Kind::of_descriptor(operand), kind)?;
+        call(code, "accessReference", ACCESS_REFERENCE);
+        match found_as {
+            Some(primitive) if !is_reference(primitive) => {
+                unbox(code.int(letter(primitive)));
+                from_bits(code, Kind::of_descriptor(primitive));
+                self.give(code, primitive)
+            }
+            None if self.access == Access::CompareAndSet => {
+                let failed = code.label();
+                code.branch(failed, |to| IfNull(Condition::Eq, to));
+                self.give(code.emit(IntConst(1)), "Z")?;
+                self.give(code.bind(failed).emit(IntConst(0)), "Z")
+            }
+            _ => self.give(code, OBJECT_TYPE),
         }
-        for _ in access.operands()..2 {
-            code.emit(Instruction::LongConst(0));
+    }
+
+    fn on_primitive(&self, code: &mut Assembler) -> Result<()> {
+        let found_as = self.found_as();
+        match found_as.map(|it| (it, descriptor::class_name(it))) {
+            None | Some((OBJECT_TYPE, _)) => {}
+            Some((_, Some(class))) => {
+                call(code.emit(HANDLE).class(class, Ldc), "admitBoxing", "(Ljava/lang/Class;)V");
+            }
+            Some((wider, None)) => {
+                call(code.emit(HANDLE).int(letter(wider)), "admitWidening", "(C)V")
+            }
         }
-        code.invoke(InvokeKind::Virtual, VAR_HANDLE, "accessBits", ACCESS_BITS);
-        // An integer may be wider than the operand that was added to it.
-        let found = match Kind::of_result(result) {
-            _ if access == Access::CompareAndSet => Kind::Boolean,
-            Some(wanted) if is_integer(wanted) && is_integer(kind) => wanted,
-            _ => kind,
+        self.push_place(code)?;
+        for &(operand, load) in self.operands {
+            code.emit(HANDLE).emit(load);
+            if is_reference(operand) {
+                call(code, "fromBox", "(Ljava/lang/Object;)J");
+            } else {
+                to_bits(code, Kind::of_descriptor(operand));
+                call(code.int(letter(operand)), "fromPrimitive", "(JC)J");
+            }
+        }
+        for _ in self.operands.len()..2 {
+            code.emit(LongConst(0));
+        }
+        call(code, "accessBits", ACCESS_BITS);
+        let Some(wanted) = found_as else {
+            from_bits(code, Kind::Boolean);
+            return self.give(code, "Z");
         };
-        from_bits(&mut code, found);
-        give(&mut code, found.descriptor(), result)?;
+        code.emit(Store(Kind::Long, self.scratch))
+            .emit(HANDLE)
+            .emit(Load(Kind::Long, self.scratch));
+        if is_reference(wanted) {
+            call(code, "toBox", "(J)Ljava/lang/Object;");
+            return self.give(code, OBJECT_TYPE);
+        }
+        call(code.int(letter(wanted)), "toPrimitive", "(JC)J");
+        from_bits(code, Kind::of_descriptor(wanted));
+        self.give(code, wanted)
     }
 
-    let flags = ClassFlags::FINAL | ClassFlags::SUPER | ClassFlags::SYNTHETIC;
-    let mut class = ClassFile::new(flags, class_name, Some(OBJECT.into()));
-    let (flags, code) = (MethodFlags::STATIC | MethodFlags::SYNTHETIC, code.finish().ok()?);
-    class.methods.push(Method::new(flags, ENTRY.into(), entry.into(), Some(code)));
-    Some(class)
-}
-
-fn is_integer(kind: Kind) -> bool {
-    matches!(kind, Kind::Byte | Kind::Char | Kind::Short | Kind::Int | Kind::Long)
-}
-
-/// Turns an operand of kind `from` into the `long` that stands for a value of the site's kind.
-fn to_bits(code: &mut Assembler, from: Kind, site: Kind) -> Option<()> {
-    (from == site || (is_integer(from) && is_integer(site))).then_some(())?;
-    match from {
-        Kind::Long => return Some(()),
-        Kind::Double => {
-            code.invoke(InvokeKind::Static, "java/lang/Double", "doubleToRawLongBits", "(D)J");
-            return Some(());
+    /// Pushes the handle, the object, the index and the operation.
+    fn push_place(&self, code: &mut Assembler) -> Result<()> {
+        code.emit(HANDLE).emit(self.coordinates.first().map_or(NullConst, |&(_, load)| load));
+        match self.coordinates.get(1) {
+            Some(&(index, load)) if is_reference(index) => {
+                unbox(code.emit(load).int(letter("I")));
+                from_bits(code, Kind::Int);
+            }
+            Some(&(index, load)) => convert(code.emit(load), index, "I")?,
+            None => _ = code.emit(IntConst(0)),
         }
+        code.int(self.access as i32);
+        Ok(())
+    }
+
+    /// Returns the value on the stack as the site's result, or drops it.
+    fn give(&self, code: &mut Assembler, from: &str) -> Result<()> {
+        let result = Kind::of_result(self.result);
+        match result {
+            None if Kind::of_descriptor(from).slots() == 2 => _ = code.emit(Pop2),
+            None => _ = code.emit(Pop),
+            Some(_) => convert(code, from, self.result)?,
+        }
+        code.emit(Return(result.map(Kind::on_stack)));
+        Ok(())
+    }
+}
+
+fn call(code: &mut Assembler, name: &str, descriptor: &str) {
+    code.invoke(InvokeKind::Virtual, VAR_HANDLE, name, descriptor);
+}
+
+/// From a box and the letter of a kind to the bits of that kind.
+fn unbox(code: &mut Assembler) {
+    code.invoke(InvokeKind::Static, "ibrik/vm/invoke/Bits", "unbox", "(Ljava/lang/Object;C)J");
+}
+
+fn is_reference(field: &str) -> bool {
+    Kind::of_descriptor(field) == Kind::Reference
+}
+
+fn letter(primitive: &str) -> i32 {
+    primitive.as_bytes()[0].into()
+}
+
+fn to_bits(code: &mut Assembler, from: Kind) {
+    match from {
         Kind::Float => {
-            code.invoke(InvokeKind::Static, "java/lang/Float", "floatToRawIntBits", "(F)I")
+            code.invoke(InvokeKind::Static, box_class(from), "floatToRawIntBits", "(F)I")
+        }
+        Kind::Double => {
+            code.invoke(InvokeKind::Static, box_class(from), "doubleToRawLongBits", "(D)J")
         }
         _ => code,
+    };
+    if from.slots() == 1 {
+        code.emit(Convert(Kind::Int, Kind::Long));
     }
-    .emit(Instruction::Convert(Kind::Int, Kind::Long));
-    Some(())
 }
 
 fn from_bits(code: &mut Assembler, to: Kind) {
     if to.slots() == 1 {
-        code.emit(Instruction::Convert(Kind::Long, Kind::Int));
+        code.emit(Convert(Kind::Long, Kind::Int));
     }
     match to {
-        Kind::Float => code.invoke(InvokeKind::Static, "java/lang/Float", "intBitsToFloat", "(I)F"),
-        Kind::Double => {
-            code.invoke(InvokeKind::Static, "java/lang/Double", "longBitsToDouble", "(J)D")
-        }
-        Kind::Byte | Kind::Char | Kind::Short => code.emit(Instruction::Convert(Kind::Int, to)),
+        Kind::Float => code.invoke(InvokeKind::Static, box_class(to), "intBitsToFloat", "(I)F"),
+        Kind::Double => code.invoke(InvokeKind::Static, box_class(to), "longBitsToDouble", "(J)D"),
+        Kind::Byte | Kind::Char | Kind::Short => code.emit(Convert(Kind::Int, to)),
         _ => code,
     };
-}
-
-/// Returns the value on the stack as the site's result, or drops it.
-fn give(code: &mut Assembler, from: &str, result: &str) -> Option<()> {
-    match Kind::of_result(result) {
-        None if Kind::of_descriptor(from).slots() == 2 => code.emit(Instruction::Pop2),
-        None => code.emit(Instruction::Pop),
-        Some(_) => convert(code, from, result).ok().map(|()| &mut *code)?,
-    }
-    .emit(Instruction::Return(Kind::of_result(result).map(Kind::on_stack)));
-    Some(())
 }

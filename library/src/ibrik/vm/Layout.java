@@ -45,6 +45,7 @@ public final class Layout {
 
     public static final int METHOD_HIDDEN = 1;
     public static final int METHOD_CONSTRUCTOR = 2;
+    public static final int METHOD_NATIVE = 4;
 
     public static final int SPAN_START = 0;
     public static final int SPAN_BYTES = 4;

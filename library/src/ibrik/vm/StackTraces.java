@@ -42,7 +42,7 @@ public final class StackTraces {
         String owner = text(method, CLASS_NAME);
         return new StackTraceElement(null, Modules.of(owner), null, owner,
                 text(method, NAME), text(method, FILE),
-                line == 0 ? -1 : line);
+                has(method, Layout.METHOD_NATIVE) ? -2 : line == 0 ? -1 : line);
     }
 
     /** Returns the number of visible frames. Given no trace to fill, it only counts. */
