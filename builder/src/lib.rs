@@ -14,6 +14,7 @@ pub mod debug;
 mod dispatch;
 mod error;
 pub mod explain;
+pub mod files;
 pub mod firmware;
 mod frames;
 mod heat;

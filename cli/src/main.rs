@@ -11,6 +11,7 @@ mod commands;
 mod connection;
 mod devices;
 mod emulator;
+mod files;
 mod flashing;
 mod formats;
 mod gdb_stub;

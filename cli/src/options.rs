@@ -217,6 +217,8 @@ pub struct Program {
     pub tuning: Tuning,
     #[command(flatten)]
     pub additions: crate::waveform::Wanted,
+    #[command(flatten)]
+    pub files: crate::files::Files,
     /// A main class, a jar after -jar, a source file or a firmware
     #[arg(value_name = "PROGRAM")]
     pub name: OsString,

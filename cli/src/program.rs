@@ -91,6 +91,10 @@ impl<'a> Program<'a> {
              help: give them to `ibrik build`"
         );
         ensure!(
+            options.files.folder.is_none(),
+            "{name} is already built, so --files cannot add to it\n  help: give it to `ibrik build`"
+        );
+        ensure!(
             options.tuning == Tuning::default(),
             "{name} is already built, so --opt and --profile cannot change it\n  \
              help: give them to `ibrik build`"
@@ -257,6 +261,7 @@ impl<'a> Program<'a> {
             return Err(missing_main_class(&main_class, &class_path));
         }
         self.options.additions.classes.add_to(&mut class_path);
+        self.options.files.add_to(&mut class_path, &[self.board])?;
         Ok(Classes { class_path: class_path.into(), main_class: internal_name, _folder: folder })
     }
 }

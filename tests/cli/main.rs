@@ -3,6 +3,7 @@
 mod bad_input;
 mod debugging;
 mod faults;
+mod files;
 mod firmware;
 mod flashing;
 mod formats;

@@ -87,6 +87,7 @@ pub fn perform(mut test: Test) -> Result<ExitCode> {
     let mut class_path = ClassPath::open(entries)?;
     let plan = ibrik_junit::prepare(&mut class_path, &selection)?;
     options.additions.classes.add_to(&mut class_path);
+    options.files.add_to(&mut class_path, &boards)?;
     if plan.cases.is_empty() {
         return Err(no_tests(&plan, &class_path));
     }

@@ -42,12 +42,4 @@ final class DesktopPatches {
             throw new HeadlessException();
         }
     }
-
-    @Patch("java.awt.Component")
-    abstract static class Components {
-        @Replace
-        Components() {
-            throw new HeadlessException();
-        }
-    }
 }
