@@ -28,6 +28,9 @@ pub enum BuildError {
     )]
     Native { class: String, rust: String, java: String },
 
+    /// An option asks for data that there is not.
+    #[error("{0}")]
+    Include(String),
     #[error(
         "{}\n  help: --strict makes these errors; without it, each is thrown only if its path runs",
         .0.join("\nerror: ")

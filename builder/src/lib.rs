@@ -76,6 +76,7 @@ pub struct Request<'a> {
     pub assertions: &'a Assertions,
     /// Compiles the application's own classes for a debugger, not for speed.
     pub debuggable: bool,
+    pub includes: snapshot::Includes,
     /// Makes every warning an error.
     pub strict: bool,
     /// The folder that keeps compiled methods between builds.
@@ -161,12 +162,12 @@ fn open_cache(request: &Request, options: &Options) -> Option<Cache> {
 fn close_world(request: &Request) -> Result<Program, BuildError> {
     let sources = Sources::new(request.jdk, request.class_path.clone(), request.main_class)?;
     let sources = sources.with_natives(request.natives);
-    let trouble = sources.trouble();
+    let (trouble, modules) = (sources.trouble(), sources.modules());
     let program = Universe::new(Box::new(sources))
         .map_err(|error| BuildError::Library(error.to_string()))
         .and_then(|mut universe| {
             main_class::prepare(&mut universe, &request.class_path, request.main_class)?;
-            Program::analyze(universe, request)
+            Program::analyze(universe, modules, request)
         });
     // A file that could not be read is the cause of whatever else went wrong.
     trouble.check()?;

@@ -1,16 +1,19 @@
 //! A program whose world is closed: everything that compiling and laying out need to know.
 
 use crate::dispatch::DispatchTables;
+use crate::jdk::Modules;
 use crate::profile::{Feedback, Profiling};
 use crate::reach::{self, Reach};
 use crate::side_table::SideTable;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Inputs, Snapshot};
 use crate::well_known::WellKnown;
 use crate::{BuildError, Request, objects};
+use ibrik_image::Isa;
 use ibrik_image::class::ClassTraits;
 use ibrik_image::object::ObjectRef;
 use ibrik_runtime_core::link::{Loader, Shape, Universe};
 use ibrik_runtime_core::{ClassId, FieldId};
+use std::sync::Arc;
 
 pub struct Program {
     pub universe: Universe,
@@ -27,16 +30,27 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn analyze(mut universe: Universe, request: &Request) -> Result<Program, BuildError> {
+    pub fn analyze(
+        mut universe: Universe,
+        modules: Arc<Modules>,
+        request: &Request,
+    ) -> Result<Program, BuildError> {
         let Request { assertions, debuggable, progress, .. } = *request;
         let has_counters = matches!(request.profiling, Profiling::Count);
         let known = WellKnown::find(&mut universe)?;
         let mut snapshot = Snapshot::new(&mut universe)?;
+        let (jdk, class_path) = (request.jdk.clone(), request.class_path.clone());
+        let includes = request.includes.clone();
+        let isa =
+            Isa::from_code(request.kernel.isa).expect("the kernels were built with this crate");
+        snapshot.set_inputs(&mut universe, Inputs { isa, jdk, modules, class_path, includes });
+        snapshot.check_inputs()?;
         snapshot.set_assertions(assertions.clone());
         if debuggable {
             snapshot.defer_application();
         }
         let reach = reach::analyze(&mut universe, &mut snapshot, &known, has_counters, progress);
+        snapshot.check_inputs()?;
         let tables = DispatchTables::new(&universe, &reach);
 
         let mut interface_ids = SideTable::default();

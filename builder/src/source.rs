@@ -28,12 +28,12 @@ pub const LAUNCH: &str = "launch";
 const RUNTIME: &str = "ibrik/vm/";
 
 /// Packages whose public classes the application may not name, and the exceptions among them.
-const INTERNAL: [&str; 4] = [RUNTIME, "ibrik/patch/", "jdk/internal/", "sun/"];
+const INTERNAL: [&str; 5] = [RUNTIME, "ibrik/patch/", "ibrik/platform/", "jdk/internal/", "sun/"];
 const EXPORTED: [&str; 3] = ["sun/misc/", "sun/reflect/", natives::CALL_CLASS];
 
 pub struct Sources {
     overlay: Overlay,
-    modules: Modules,
+    modules: Arc<Modules>,
     class_path: Arc<ClassPath>,
     /// An internal name.
     main_class: String,
@@ -59,7 +59,7 @@ impl Sources {
     ) -> Result<Self, BuildError> {
         Ok(Sources {
             overlay: Overlay::embedded()?,
-            modules: Modules::open(jdk)?,
+            modules: Modules::open(jdk)?.into(),
             class_path,
             main_class: main_class.replace('.', "/"),
             natives: String::new(),
@@ -70,6 +70,10 @@ impl Sources {
     /// Gives the application the native methods that a board crate lists.
     pub fn with_natives(self, list: &str) -> Self {
         Sources { natives: list.into(), ..self }
+    }
+
+    pub fn modules(&self) -> Arc<Modules> {
+        self.modules.clone()
     }
 
     pub fn trouble(&self) -> Trouble {

@@ -17,6 +17,7 @@ mod formats;
 mod gdb_stub;
 mod harness;
 mod heap_dump;
+mod includes;
 mod options;
 mod output;
 mod packages;

@@ -214,6 +214,8 @@ pub struct Program {
     #[arg(long, value_enum, value_name = "HOW", hide_short_help = true)]
     pub dispatch: Option<Dispatch>,
     #[command(flatten)]
+    pub data: crate::includes::Data,
+    #[command(flatten)]
     pub tuning: Tuning,
     #[command(flatten)]
     pub additions: crate::waveform::Wanted,

@@ -14,7 +14,6 @@ use ibrik_builder::firmware::{Firmware, LaunchOptions};
 use ibrik_builder::jdk::Jdk;
 use ibrik_builder::profile::Profiling;
 use ibrik_builder::{Assertions, Dispatch, Request, Timings};
-use ibrik_image::launch::LaunchFlags;
 use std::env;
 use std::fs::File;
 use std::io::Read;
@@ -29,7 +28,7 @@ pub struct Program<'a> {
     /// Whether a build is for a debugger.
     pub debuggable: bool,
     /// Those that the firmware will be launched with.
-    flags: LaunchFlags,
+    launch: LaunchOptions,
     options: &'a options::Program,
     form: Form,
     has_counters: bool,
@@ -58,10 +57,10 @@ impl<'a> Program<'a> {
     pub fn open(options: &'a options::Program) -> Result<Program<'a>> {
         let chosen = options.board.as_deref().map(boards::find).transpose()?;
         let form = Form::of(options)?;
-        let (debuggable, flags) = (options.debuggable, LaunchFlags::empty());
+        let (debuggable, launch) = (options.debuggable, LaunchOptions::default());
         let Form::Firmware(firmware) = &form else {
             let board = chosen.unwrap_or(&ibrik_boards::ALL[0]);
-            return Ok(Program { board, debuggable, flags, options, form, has_counters: false });
+            return Ok(Program { board, debuggable, launch, options, form, has_counters: false });
         };
         let name = options.name.display();
         let board =
@@ -95,11 +94,16 @@ impl<'a> Program<'a> {
             "{name} is already built, so --files cannot add to it\n  help: give it to `ibrik build`"
         );
         ensure!(
+            options.data == Default::default(),
+            "{name} is already built, so --charsets, --locales, --resources and --time-zones cannot add to it\n  \
+             help: give them to `ibrik build`"
+        );
+        ensure!(
             options.tuning == Tuning::default(),
             "{name} is already built, so --opt and --profile cannot change it\n  \
              help: give them to `ibrik build`"
         );
-        Ok(Program { board, debuggable, flags, options, form, has_counters: false })
+        Ok(Program { board, debuggable, launch, options, form, has_counters: false })
     }
 
     /// A program of ibrik's making, built with `options` but for their board and name.
@@ -110,13 +114,13 @@ impl<'a> Program<'a> {
         main_class: &'static str,
     ) -> Program<'a> {
         let form = Form::Generated(class_path.clone(), main_class);
-        let (debuggable, flags) = (options.debuggable, LaunchFlags::empty());
-        Program { board, debuggable, flags, options, form, has_counters: false }
+        let (debuggable, launch) = (options.debuggable, LaunchOptions::default());
+        Program { board, debuggable, launch, options, form, has_counters: false }
     }
 
-    /// Makes the build choose a kernel that can follow `launch`.
+    /// Makes the build choose a kernel that can follow `launch`, and the data that it names.
     pub fn for_launch(self, launch: &LaunchOptions) -> Self {
-        Program { flags: launch.flags, ..self }
+        Program { launch: launch.clone(), ..self }
     }
 
     /// Makes the build count what it does, for a profile.
@@ -181,7 +185,8 @@ impl<'a> Program<'a> {
             None => Profiling::Off,
         };
         let boards::Kernels { plain, with_drivers } = boards::Kernels::of(self.board)?;
-        let plain = plain.filter(|it| console == 0 && (self.flags.is_empty() || !it.is_lean()));
+        let plain =
+            plain.filter(|it| console == 0 && (self.launch.flags.is_empty() || !it.is_lean()));
         let bar = ProgressBar::start();
         let classes = self.classes(&jdk)?;
         let built = ibrik_builder::build(&Request {
@@ -203,6 +208,7 @@ impl<'a> Program<'a> {
             debuggable: self.debuggable,
             goal: self.options.tuning.goal(self.board),
             profiling,
+            includes: self.options.data.includes(&self.launch.properties),
             strict: self.options.strict,
             cache: cache_folder()
                 .map(|it| it.join("methods"))

@@ -80,11 +80,28 @@ impl Jar {
         names
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        let reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        self.places(name).any(|name| reader.archive.index_for_name_raw(name.as_bytes()).is_some())
+    }
+
+    /// The size that the jar claims for a file.
+    pub fn bytes_of(&self, name: &str) -> Option<u64> {
+        let archive = &mut self.reader.lock().unwrap_or_else(PoisonError::into_inner).archive;
+        let index = archive.index_for_name_raw(name.as_bytes())?;
+        archive.by_index_raw(index).ok().map(|file| file.size())
+    }
+
+    /// Where a file may be, the newest release's folder first.
+    fn places(&self, name: &str) -> impl Iterator<Item = String> {
+        let releases = RELEASES.rev().filter(|_| self.is_multi_release);
+        let versioned = releases.map(move |release| format!("{VERSIONS}{release}/{name}"));
+        versioned.chain([name.into()])
+    }
+
     pub fn read(&self, name: &str) -> Result<Option<Found>> {
         let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        let releases = RELEASES.rev().filter(|_| self.is_multi_release);
-        let versioned = releases.map(|release| format!("{VERSIONS}{release}/{name}"));
-        for name in versioned.chain([name.into()]) {
+        for name in self.places(name) {
             if let Some(index) = reader.archive.index_for_name_raw(name.as_bytes()) {
                 return reader.inflate(&self.path, index, &name).map(Some);
             }

@@ -6,6 +6,7 @@
 mod duplicates;
 mod jar;
 mod manifest;
+mod resources;
 #[cfg(test)]
 mod tests;
 

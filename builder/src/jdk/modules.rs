@@ -3,8 +3,8 @@
 //! The file is a header, two tables of 32-bit words, location records, strings, and then the
 //! resources. Only the index is kept in memory; a class is read when it is asked for.
 
-use super::Jdk;
-use std::collections::HashMap;
+use super::{Descriptor, Jdk};
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
@@ -14,11 +14,15 @@ const MAGIC: u32 = 0xcafe_dada;
 /// Format 1.0.
 const VERSION: u32 = 1 << 16;
 
-/// The classes of a JDK, by name, whatever their module.
+/// The classes and other files of a JDK, by name, whatever their module.
 pub struct Modules {
     path: PathBuf,
     file: File,
     classes: HashMap<Box<str>, Extent>,
+    /// The files that are not classes.
+    resources: HashMap<Box<str>, Extent>,
+    /// Each module's `module-info.class`.
+    descriptors: BTreeMap<Box<str>, Extent>,
     /// From a package's internal name to its module.
     packages: HashMap<Box<str>, Box<str>>,
 }
@@ -47,10 +51,44 @@ impl Modules {
 
     /// The class file of, say, `java/lang/Object`.
     pub fn read_class(&self, name: &str) -> Result<Option<Vec<u8>>, ModulesError> {
-        let Some(&Extent { offset, bytes }) = self.classes.get(name) else { return Ok(None) };
-        let mut class = vec![0; bytes];
-        let read = self.file.read_exact_at(&mut class, offset);
-        read.map(|()| Some(class)).map_err(|cause| ModulesError { path: self.path.clone(), cause })
+        self.classes.get(name).map(|&extent| self.read(extent)).transpose()
+    }
+
+    /// Any file, such as `java/util/currency.data`.
+    pub fn read_resource(&self, name: &str) -> Result<Option<Vec<u8>>, ModulesError> {
+        match name.strip_suffix(".class") {
+            Some(class) => self.read_class(class),
+            None => self.resources.get(name).map(|&extent| self.read(extent)).transpose(),
+        }
+    }
+
+    /// The files whose names start so, sorted.
+    pub fn names_starting_with(&self, prefix: &str) -> Vec<String> {
+        let matches = |name: &&str| name.starts_with(prefix);
+        let classes = self.classes.keys().map(|it| &**it).filter(matches);
+        let others = self.resources.keys().map(|it| &**it).filter(matches).map(String::from);
+        let mut names: Vec<_> = classes.map(|name| format!("{name}.class")).chain(others).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// Those of the modules, sorted.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.descriptors.keys().map(|name| &**name)
+    }
+
+    pub fn descriptor(&self, module: &str) -> Result<Descriptor, ModulesError> {
+        let bytes = self.descriptors.get(module).map(|&extent| self.read(extent)).transpose()?;
+        bytes.as_deref().and_then(Descriptor::parse).ok_or_else(|| ModulesError {
+            path: self.path.clone(),
+            cause: io::Error::other(format!("the descriptor of {module} is damaged")),
+        })
+    }
+
+    fn read(&self, Extent { offset, bytes }: Extent) -> Result<Vec<u8>, ModulesError> {
+        let mut contents = vec![0; bytes];
+        let read = self.file.read_exact_at(&mut contents, offset);
+        read.map(|()| contents).map_err(|cause| ModulesError { path: self.path.clone(), cause })
     }
 
     /// The module that holds a package such as `java/lang`, if it is one of the JDK's.
@@ -78,8 +116,8 @@ impl Modules {
         };
         let table_bytes = 4 * u64::from(slots);
         let index_bytes = 2 * table_bytes + u64::from(location_bytes) + u64::from(string_bytes);
-        let resources = size_of_val(&header) as u64 + index_bytes;
-        let resource_bytes = file_bytes.checked_sub(resources).ok_or_else(damaged)?;
+        let contents = size_of_val(&header) as u64 + index_bytes;
+        let resource_bytes = file_bytes.checked_sub(contents).ok_or_else(damaged)?;
         let mut index = vec![0; index_bytes as usize];
         file.read_exact(&mut index)?;
         // The first table serves a perfect hash of names that include the module. Ours do not.
@@ -87,12 +125,14 @@ impl Modules {
         let (locations, strings) = rest.split_at(location_bytes as usize);
 
         let (mut classes, mut packages) = (HashMap::with_capacity(slots as usize), HashMap::new());
+        let (mut resources, mut descriptors) = (HashMap::new(), BTreeMap::new());
         for &offset in offsets.as_chunks().0 {
             let record = locations.get(u32::from_ne_bytes(offset) as usize..);
             let location =
                 record.and_then(|it| Location::parse(it, strings)).ok_or_else(damaged)?;
             let Location { module, package, base, extension, offset, bytes, .. } = location;
-            if extension != "class" || package.is_empty() {
+            // These two are the image's own tables of contents.
+            if matches!(module, "" | "modules" | "packages") {
                 continue;
             }
             if location.is_compressed {
@@ -101,13 +141,20 @@ impl Modules {
             if offset.saturating_add(bytes) > resource_bytes {
                 return Err(damaged());
             }
-            let extent = Extent { offset: resources + offset, bytes: bytes as usize };
-            classes.insert([package, base].join("/").into(), extent);
-            if !packages.contains_key(package) {
-                packages.insert(package.into(), module.into());
+            let extent = Extent { offset: contents + offset, bytes: bytes as usize };
+            if package.is_empty() {
+                descriptors.extend((base == "module-info").then(|| (module.into(), extent)));
+            } else if extension == "class" {
+                classes.insert([package, base].join("/").into(), extent);
+                if !packages.contains_key(package) {
+                    packages.insert(package.into(), module.into());
+                }
+            } else {
+                let dot = if extension.is_empty() { "" } else { "." };
+                resources.insert(format!("{package}/{base}{dot}{extension}").into(), extent);
             }
         }
-        Ok(Modules { path: path.into(), file, classes, packages })
+        Ok(Modules { path: path.into(), file, classes, resources, descriptors, packages })
     }
 }
 

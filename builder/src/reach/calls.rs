@@ -15,6 +15,7 @@ impl Analysis<'_> {
         let mut arguments =
             frame.pop_slots(self.universe.method_declaration(link.method).argument_slots());
         self.note_field_lookup(link.method, &arguments);
+        self.note_demand(link.method, &arguments, at.site);
         let binding = if self.universe[link.method].is_static() {
             self.initialize(self.universe[link.method].class, Why::Code(at.site));
             self.note_static_call(link.method, &arguments, at.site);

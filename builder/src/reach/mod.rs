@@ -10,6 +10,7 @@
 
 mod by_name;
 mod calls;
+mod demand;
 mod fact;
 mod failures;
 mod flow;
@@ -146,6 +147,7 @@ struct Analysis<'a> {
     /// What stands in for a method whose selection fails, by error and resolved method.
     throwers: Map<(LinkError, MethodId), MethodId>,
     by_name: by_name::ByName,
+    demands: demand::Demands,
     methods_reached: usize,
 }
 
@@ -170,6 +172,7 @@ pub fn analyze(
         selector_ids: Map::default(),
         throwers: Map::default(),
         by_name: by_name::ByName::default(),
+        demands: demand::Demands::default(),
         methods_reached: 0,
     };
     analysis.add_roots(has_counters);
@@ -215,7 +218,7 @@ impl Analysis<'_> {
         } else if std::mem::take(&mut self.snapshot_is_stale) {
             self.rescan_snapshot();
         } else {
-            return self.publish_classes_by_name();
+            return self.publish_classes_by_name() || self.meet_demands();
         }
         true
     }

@@ -76,6 +76,7 @@ impl Snapshot {
         let related = match field {
             "name" => return Some(self.intern(&class.binary_name().into()).into()),
             "simpleName" => return Some(self.intern(&simple_name(class)?.into()).into()),
+            "origin" => return self.origin(universe, id),
             "traits" => return Some(Value::Int(traits(class).bits() as i32)),
             "modifiers" => return Some(Value::Int(modifiers(universe, id).bits().into())),
             "isLocalOrAnonymous" => return Some(file.enclosing_method.is_some().into()),

@@ -8,6 +8,7 @@
 //! board. Nothing here looks at the build machine.
 
 mod heap;
+mod inputs;
 mod mirror;
 mod named_fields;
 mod natives;
@@ -19,6 +20,7 @@ mod tests;
 mod transaction;
 mod world;
 
+pub use inputs::{Includes, Inputs};
 pub use reason::Reason;
 
 use crate::{Assertions, BuildError};
@@ -34,6 +36,7 @@ use mirror::Mirrors;
 use named_fields::NamedFields;
 use natives::Native;
 use rules::Constancy;
+use std::sync::Arc;
 use strings::Strings;
 use transaction::{State, Transaction};
 
@@ -58,6 +61,8 @@ pub struct Snapshot {
     /// How many initializers are running.
     nesting: usize,
     named_fields: NamedFields,
+    inputs: Option<Arc<Inputs>>,
+    failure: Option<BuildError>,
     assertions: Assertions,
     defers_application: bool,
     // What each member means to the builder, worked out once.
@@ -83,6 +88,8 @@ impl Snapshot {
             transactions: Vec::new(),
             nesting: 0,
             named_fields: NamedFields::new(universe)?,
+            inputs: None,
+            failure: None,
             assertions: Assertions::default(),
             defers_application: false,
             natives: Map::default(),

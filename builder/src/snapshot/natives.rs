@@ -17,6 +17,7 @@ use ibrik_runtime_core::{ClassId, MethodId, math};
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Native {
     BoardOnly,
+    Input,
     IsInitializingPlatform,
     IdentityHash,
     Duplicate,
@@ -52,6 +53,9 @@ impl Native {
         ) = method.intrinsic
         {
             return Some(Native::BoardOnly);
+        }
+        if class == super::inputs::CLASS && method.is_public() {
+            return Some(Native::Input);
         }
         Some(match (class.strip_prefix("ibrik/vm/")?, &*method.name) {
             ("Build", "isInitializingPlatform") => Native::IsInitializingPlatform,
@@ -96,6 +100,7 @@ impl Evaluator<'_> {
             Native::BoardOnly => {
                 return Err(Reason::Asks(self.universe.display_method(method)).into());
             }
+            Native::Input => return self.read_input(method, arguments),
             Native::IsInitializingPlatform => is_platform.into(),
             Native::IdentityHash => {
                 let object = self.object(arguments[0])?;

@@ -157,7 +157,7 @@ impl Evaluator<'_> {
     }
 
     /// As `Throwable.toString` would, unless it is overridden.
-    fn describe_exception(&self, exception: ObjectRef) -> String {
+    pub(super) fn describe_exception(&self, exception: ObjectRef) -> String {
         let class = self.snapshot.class_of(exception);
         let fields = self.universe.instance_fields(class).map(|field| &self.universe[field]);
         let message = (fields.filter(|field| &*field.name == "detailMessage").last())
@@ -176,6 +176,14 @@ impl Evaluator<'_> {
 
     fn transact(&mut self, class: ClassId) -> Result<(), Reason> {
         let is_platform = self.universe[class].loader == Loader::Platform;
+        self.in_transaction(is_platform, |evaluator| evaluator.join(class))
+    }
+
+    pub(super) fn in_transaction(
+        &mut self,
+        is_platform: bool,
+        work: impl FnOnce(&mut Self) -> Result<(), Reason>,
+    ) -> Result<(), Reason> {
         self.snapshot.transactions.push(Transaction {
             is_platform,
             classes: Vec::new(),
@@ -186,7 +194,7 @@ impl Evaluator<'_> {
             steps: 0,
             allocated_bytes: 0,
         });
-        let outcome = self.join(class).and_then(|()| self.check_remains());
+        let outcome = work(self).and_then(|()| self.check_remains());
         if let Some(transaction) = self.snapshot.transactions.pop() {
             match outcome {
                 Ok(()) => self.commit(transaction),
@@ -245,7 +253,9 @@ impl Evaluator<'_> {
     fn commit(&mut self, transaction: Transaction) {
         let snapshot = &mut *self.snapshot;
         for &object in &transaction.allocated {
-            snapshot.heap.set_tenure(object, Tenure::Shared);
+            if snapshot.heap.tenure(object) != Tenure::Frozen {
+                snapshot.heap.set_tenure(object, Tenure::Shared);
+            }
         }
         for &object in &transaction.allocated {
             if snapshot.heap.class_of(object) == snapshot.strings.class {

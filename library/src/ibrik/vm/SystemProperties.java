@@ -1,6 +1,8 @@
 package ibrik.vm;
 
 import ibrik.patch.ReadOnly;
+import ibrik.platform.ClassPath;
+import ibrik.platform.Inputs;
 import java.util.Properties;
 
 /**
@@ -14,24 +16,27 @@ public final class SystemProperties {
     private static final String[] DEFAULTS = {
         "file.encoding=UTF-8",
         "file.separator=/",
-        "java.class.path=",
+        "java.awt.headless=true",
         "java.class.version=61.0",
         "java.home=/",
         "java.io.tmpdir=/tmp",
         "java.library.path=",
+        "java.runtime.name=ibrik",
         "java.specification.name=Java Platform API Specification",
+        "java.specification.vendor=Oracle Corporation",
         "java.specification.version=17",
         "java.vendor=ibrik",
-        "java.version=17",
         "java.vm.name=ibrik",
+        "java.vm.specification.name=Java Virtual Machine Specification",
+        "java.vm.specification.vendor=Oracle Corporation",
         "java.vm.specification.version=17",
         "java.vm.vendor=ibrik",
         "line.separator=\n",
         "native.encoding=UTF-8",
-        "os.arch=unknown",
         "os.name=ibrik",
         "os.version=unknown",
         "path.separator=:",
+        "sun.cpu.endian=little",
         "sun.jnu.encoding=UTF-8",
         "user.country=US",
         "user.dir=/",
@@ -46,9 +51,32 @@ public final class SystemProperties {
 
     private SystemProperties() {}
 
+    /** Those that differ from build to build. The first initializers run before they are known. */
+    private static final class OfBuild {
+        @ReadOnly
+        static final String[] ENTRIES = {
+            "java.class.path=" + ClassPath.text(),
+            "java.runtime.version=" + Inputs.jdkVersion(),
+            "java.version=" + Inputs.jdkVersion(),
+            "java.vm.version=" + Inputs.jdkVersion(),
+            "os.arch=" + Inputs.architecture(),
+            "sun.arch.data.model=" + (Inputs.architecture().contains("64") ? 64 : 32),
+        };
+    }
+
+    private static String defaultOf(String name) {
+        String value = find(DEFAULTS, name);
+        boolean mayBeOfBuild = name.endsWith(".version") || name.endsWith(".path") || name.contains("arch");
+        return value == null && mayBeOfBuild ? find(OfBuild.ENTRIES, name) : value;
+    }
+
+    private static Properties defaults() {
+        return addAll(addAll(new Properties(), DEFAULTS), OfBuild.ENTRIES);
+    }
+
     public static String get(String name) {
         if (Build.isInitializingPlatform()) {
-            return find(DEFAULTS, name);
+            return defaultOf(name);
         }
         Properties changed = table;
         if (changed != null) {
@@ -58,15 +86,15 @@ public final class SystemProperties {
             options = Launch.properties();
         }
         String value = find(options, name);
-        return value != null ? value : find(DEFAULTS, name);
+        return value != null ? value : defaultOf(name);
     }
 
     public static synchronized Properties table() {
         if (Build.isInitializingPlatform()) {
-            return addAll(new Properties(), DEFAULTS);
+            return defaults();
         }
         if (table == null) {
-            table = addAll(addAll(new Properties(), DEFAULTS), Launch.properties());
+            table = addAll(defaults(), Launch.properties());
         }
         return table;
     }

@@ -39,11 +39,6 @@ final class VmPatches {
         }
 
         @Replace
-        public static boolean isSystemDomainLoader(ClassLoader loader) {
-            return loader == null;
-        }
-
-        @Replace
         public static String getSavedProperty(String key) {
             return SystemProperties.get(key);
         }

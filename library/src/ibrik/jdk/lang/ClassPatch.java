@@ -200,11 +200,6 @@ public final class ClassPatch {
     }
 
     @Replace
-    ClassLoader getClassLoader0() {
-        return null;
-    }
-
-    @Replace
     static Class<?> getPrimitiveClass(String name) {
         return Classes.primitive(name);
     }
@@ -306,11 +301,6 @@ public final class ClassPatch {
     @Replace
     private Annotations annotationData() {
         throw Hooks.unsupported("Reflection on annotations");
-    }
-
-    @Replace
-    public Module getModule() {
-        throw Hooks.unsupported("Class.getModule");
     }
 
     @Patch("jdk.internal.reflect.ReflectionFactory")

@@ -52,12 +52,4 @@ final class ForkJoinPatches {
     static final class Failure {
         @Shadow Throwable ex;
     }
-
-    @Patch("java.lang.ClassLoader")
-    static final class Loader {
-        @Replace
-        public static ClassLoader getSystemClassLoader() {
-            return null;
-        }
-    }
 }
