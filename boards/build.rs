@@ -16,6 +16,9 @@ fn main() -> io::Result<()> {
                 println!("cargo::rustc-link-arg-bin={board}=-T{}", script.display());
                 println!("cargo::rustc-link-arg-bin={board}-drivers=-T{}", script.display());
             }
+            for binary in ["", "-drivers"].iter().filter(|_| has_flash) {
+                println!("cargo::rustc-link-arg-bin={board}{binary}=--emit-relocs");
+            }
             if Path::new("src").join(&*board).join("loader.rs").exists() {
                 for script in [&map, &scripts.join("loader.ld")] {
                     println!("cargo::rustc-link-arg-bin={board}-loader=-T{}", script.display());

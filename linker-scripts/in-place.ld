@@ -1,10 +1,11 @@
 /* The kernel of a board that runs from its flash. The board's memory map, which comes first, gives
  * FLASH and RAM.
  *
- *   FLASH   vectors | code | constants | first values of the data | image
+ *   FLASH   vectors | constants | first values of the data | code | image
  *   RAM     trap stack | data | zeros | the image's writable sections | ...
  *
- * The trap stack is lowest, so that it overflows into no memory instead of into the kernel's.
+ * The trap stack is lowest, so that it overflows into no memory instead of into the kernel's. The
+ * code is last, so that the builder can cut out of it what a program does not call.
  */
 ENTRY(_start)
 EXTERN(IBRIK_KERNEL_INFO)
@@ -14,25 +15,20 @@ PROVIDE(IBRIK_TRAP_STACK_BYTES = 4K);
 
 PHDRS {
   vectors PT_LOAD FLAGS(4);
-  text PT_LOAD FLAGS(5);
+  rodata PT_LOAD FLAGS(4);
   data PT_LOAD FLAGS(6);
+  text PT_LOAD FLAGS(5);
 }
 
 SECTIONS {
   .vectors : { KEEP(*(.vectors)) } > FLASH :vectors
 
   /* Where the flash starts at 0, the rest of the null guard stays empty. */
-  .text MAX(ALIGN(4), 4K) : {
-    __text_start = .;
-    KEEP(*(.text.entry))
-    *(.text .text.*)
-  } > FLASH :text
-
-  .rodata : {
+  .rodata MAX(ALIGN(8), 4K) : {
     __rodata_start = .;
     *(.rodata .rodata.*)
     . = ALIGN(8);
-  } > FLASH :text
+  } > FLASH :rodata
 
   .trap_stack (NOLOAD) : {
     . += IBRIK_TRAP_STACK_BYTES;
@@ -49,13 +45,20 @@ SECTIONS {
     __bss_start = .;
     *(.bss .bss.*)
     . = ALIGN(8);
-  } > RAM :NONE
+  } > RAM AT> RAM :NONE
+
+  .text : {
+    __text_start = .;
+    KEEP(*(.text.entry))
+    *(.text .text.*)
+    . = ALIGN(8);
+    __image_start = .;
+  } > FLASH AT> FLASH :text
 
   __data_copy = LOADADDR(.data);
   __data_bytes = SIZEOF(.data);
   __bss_bytes = SIZEOF(.bss);
 
-  __image_start = __data_copy + __data_bytes;
   __flash_end = ORIGIN(FLASH) + LENGTH(FLASH);
   __kernel_ram_start = ORIGIN(RAM);
   __kernel_ram_end = __bss_start + __bss_bytes;

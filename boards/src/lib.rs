@@ -44,7 +44,7 @@ pub use {loongson3::LOONGSON3, malta::MALTA, raspi3b::RASPI3B, virt::VIRT};
 pub use {mps2_an500::MPS2_AN500, stm32f405::STM32F405};
 
 /// Every board. The first is the default.
-pub const ALL: &[Description] = &[VIRT, MALTA, RASPI3B, LOONGSON3];
+pub const ALL: &[Description] = &[VIRT, MALTA, RASPI3B, LOONGSON3, MPS2_AN500, STM32F405];
 
 pub fn find(name: &str) -> Option<&'static Description> {
     ALL.iter().find(|board| board.name == name)

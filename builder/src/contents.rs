@@ -13,6 +13,7 @@ use ibrik_classfile::Kind;
 use ibrik_compiler::backend::output::{CompiledMethod, MachineCode, Symbol};
 use ibrik_compiler::view::{SelectorId, TableSlot};
 use ibrik_compiler::{Options, backend};
+use ibrik_image::Address;
 use ibrik_image::kernel::KernelInfo;
 use ibrik_image::object::ObjectRef;
 use ibrik_runtime_core::link::Shape;
@@ -80,14 +81,19 @@ impl Contents {
         Ok(contents)
     }
 
-    /// Whether `kernel` has every entry that the code calls.
-    pub fn is_served_by(&self, kernel: &KernelInfo) -> bool {
-        let mut relocations = self.methods.values().flat_map(|method| &method.code.relocations);
-        relocations.all(|relocation| match relocation.symbol {
-            Symbol::Service(service) => !kernel.services[service as usize].is_null(),
-            Symbol::Stub(stub) => !kernel.stubs[stub as usize].is_null(),
-            _ => true,
-        })
+    /// `kernel` with null for each entry that no code calls.
+    pub fn entries_of(&self, kernel: &KernelInfo) -> KernelInfo {
+        let (stubs, services) = ([Address::NULL; _], [Address::NULL; _]);
+        let mut used = KernelInfo { stubs, services, ..*kernel };
+        let code = self.methods.values().map(|method| &method.code).chain(self.stubs.values());
+        for relocation in code.flat_map(|code| &code.relocations) {
+            match relocation.symbol {
+                Symbol::Service(it) => used.services[it as usize] = kernel.services[it as usize],
+                Symbol::Stub(it) => used.stubs[it as usize] = kernel.stubs[it as usize],
+                _ => {}
+            }
+        }
+        used
     }
 
     /// The table that `String.intern` searches. Made last, so that it keeps no string alive.

@@ -42,10 +42,11 @@ pub use main_class::main_classes;
 
 use classpath::ClassPath;
 use contents::Contents;
+use firmware::Kernel;
 use ibrik_compiler::Options;
 use ibrik_compiler::backend::output::Symbol;
-use ibrik_image::kernel::{KernelInfo, Service};
-use ibrik_image::{Isa, Span};
+use ibrik_image::Span;
+use ibrik_image::kernel::Service;
 use ibrik_runtime_core::link::Universe;
 use jdk::Jdk;
 use profile::Profiling;
@@ -65,9 +66,9 @@ pub struct Request<'a> {
     pub class_path: Arc<ClassPath>,
     /// As the user wrote it, with dots or slashes.
     pub main_class: &'a str,
-    pub kernel: &'a KernelInfo,
-    /// Takes its place if the program turns out to use devices, or what a lean kernel lacks.
-    pub kernel_with_drivers: &'a KernelInfo,
+    pub kernel: &'a Kernel,
+    /// Takes its place if the program turns out to use devices.
+    pub kernel_with_drivers: &'a Kernel,
     /// What [`firmware::Kernel::natives`] gives for that kernel.
     pub natives: &'a str,
     pub dispatch: Dispatch,
@@ -92,6 +93,8 @@ pub enum Progress {
 }
 
 pub struct Built {
+    /// The one of the request that the image is for, less what it does not call.
+    pub kernel: Kernel,
     /// Sealed, with an empty launch section and no kernel checksum.
     pub image: Vec<u8>,
     /// In the order of their addresses.
@@ -124,7 +127,7 @@ pub fn build(request: &Request) -> Result<Built, BuildError> {
 }
 
 fn build_here(request: &Request) -> Result<Built, BuildError> {
-    let isa = Isa::from_code(request.kernel.isa).expect("the kernels were built with this crate");
+    let isa = request.kernel.isa();
     let mut start = Instant::now();
     let mut lap = || std::mem::replace(&mut start, Instant::now()).elapsed();
     let mut program = close_world(request)?;
@@ -143,13 +146,13 @@ fn build_here(request: &Request) -> Result<Built, BuildError> {
     let uses_devices = program.reach.methods.iter().any(|(method, reached)| {
         reached.why.is_some() && program.universe[method].service == Some(Service::Device)
     });
-    let uses_devices = uses_devices || !contents.is_served_by(request.kernel);
     let kernel = if uses_devices { request.kernel_with_drivers } else { request.kernel };
-    let image = layout::lay_out(&program, &contents, kernel, &request.jdk.version)?;
+    let kernel = kernel.trimmed(&contents.entries_of(kernel.info()));
+    let image = layout::lay_out(&program, &contents, kernel.info(), &request.jdk.version)?;
     let symbols = code_symbols(&program, &image.places);
     let timings = Timings { analysis, compilation, layout: lap(), methods, reused };
     let explanation = explain::Explanation { program, contents, places: image.places, options };
-    Ok(Built { image: image.bytes, symbols, uses_devices, warnings, explanation, timings })
+    Ok(Built { kernel, image: image.bytes, symbols, uses_devices, warnings, explanation, timings })
 }
 
 fn open_cache(request: &Request, options: &Options) -> Option<Cache> {

@@ -193,8 +193,8 @@ impl<'a> Program<'a> {
             jdk: &jdk,
             class_path: classes.class_path,
             main_class: &classes.main_class,
-            kernel: plain.as_ref().unwrap_or(&with_drivers).info(),
-            kernel_with_drivers: with_drivers.info(),
+            kernel: plain.as_ref().unwrap_or(&with_drivers),
+            kernel_with_drivers: &with_drivers,
             natives: with_drivers.natives(),
             assertions: &Assertions::from_switches(self.options.assertions()),
             dispatch: match self.options.dispatch {
@@ -226,9 +226,8 @@ impl<'a> Program<'a> {
             ));
         }
         built.warnings.iter().for_each(|warning| output::say(format_args!("warning: {warning}")));
-        let plain = plain.filter(|_| !built.uses_devices);
-        let (has_drivers, kernel) = (plain.is_none(), plain.unwrap_or(with_drivers));
-        let mut firmware = Firmware::join(kernel, built.image, built.symbols)?;
+        let has_drivers = plain.is_none() || built.uses_devices;
+        let mut firmware = Firmware::join(built.kernel, built.image, built.symbols)?;
         if has_drivers || self.board.own.is_some() {
             devices::describe_to(&mut firmware, self.board, has_drivers.then_some(console))?;
         }

@@ -8,8 +8,8 @@ use crate::heap::HeapRecord;
 use crate::{VERSION, Wire};
 
 /// The first thing that a board sends, once its receiver is on.
-pub fn greet(wire: &mut impl Wire, board: &str) {
-    send(wire, kind::GREETING, &[VERSION], board.as_bytes());
+pub fn greet(wire: &mut impl Wire, board: impl AsRef<[u8]>) {
+    send(wire, kind::GREETING, &[VERSION], board.as_ref());
 }
 
 pub fn stdout(wire: &mut impl Wire, bytes: &[u8]) {

@@ -90,6 +90,10 @@ impl Label {
         Label(bytes)
     }
 
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.split(|&byte| byte == 0).next().unwrap_or_default()
+    }
+
     pub fn as_str(&self) -> &str {
         self.0.utf8_chunks().next().map_or("", |chunk| chunk.valid().trim_end_matches('\0'))
     }

@@ -28,10 +28,9 @@ pub struct KernelInfo {
     pub flash_end: Address,
     /// If they do, the image's writable sections are copied to here.
     pub kernel_ram_end: Address,
-    /// Not zero in a kernel that is built for size. It heeds no [`crate::launch::LaunchFlags`], and
-    /// the entries that it lacks are null.
+    /// Not zero in a kernel that is built for size. It heeds no [`crate::launch::LaunchFlags`].
     pub is_lean: u32,
-    /// Entry points, indexed by [`Stub`] and by [`Service`].
+    /// Entry points, indexed by [`Stub`] and by [`Service`]. Those that were cut out are null.
     pub stubs: [Address; Stub::COUNT],
     pub services: [Address; Service::COUNT],
 }

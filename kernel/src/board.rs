@@ -15,9 +15,8 @@ pub trait Board {
 
     const DEFAULT_STACK_BYTES: u32;
 
-    /// A microcontroller's kernel without drivers also leaves out `Math`'s functions, inline caches,
-    /// tracing, heap dumps, `--gc-stress` and the words of its assertions. A program that needs any
-    /// of those gets the other.
+    /// A microcontroller's kernel without drivers also leaves out tracing, heap dumps, `--gc-stress`
+    /// and the words of its assertions. A build that asks for any of those gets the other.
     const IS_LEAN: bool = IS_MICROCONTROLLER && !Self::Drivers::ARE_PRESENT;
 
     #[doc(hidden)]

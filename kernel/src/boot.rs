@@ -37,7 +37,7 @@ pub fn boot<B: Board>() -> ! {
     // SAFETY: this runs once, and `regions` goes from the kernel's start to the end of RAM.
     let table_bytes = unsafe { B::start(&regions(header, planned, ram_end)) };
     launched.iter().for_each(|(launch, _)| drivers::start::<B>(launch));
-    console::start::<B>(info.board.as_str());
+    console::start::<B>(info.board.as_bytes());
     B::warning().into_iter().for_each(|warning| console::stderr::<B>(warning.as_bytes()));
     let (launch, plan) = match launched {
         Ok((launch, Ok(plan))) => (launch, plan),

@@ -46,7 +46,7 @@ fn send<B: Board>(byte: u8) {
     Wire::<B>::new().send(byte);
 }
 
-pub fn start<B: Board>(board: &str) {
+pub fn start<B: Board>(board: impl AsRef<[u8]>) {
     if !B::IS_LEAN {
         WIRE.call_once(|| send::<B>);
     }

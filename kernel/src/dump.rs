@@ -42,8 +42,7 @@ pub fn deadlock<B: Board>(runtime: &mut Runtime, first: Slot) {
 
 fn print_thread<B: Board>(runtime: &mut Runtime, slot: Slot) {
     let (memory, thread) = (&BoardMachine::<B>::new(), &runtime.scheduler[slot]);
-    let (name, base, priority) =
-        (Text(thread.name.as_str()), thread.base_priority(), thread.priority());
+    let (name, base, priority) = (names::thread(thread), thread.base_priority(), thread.priority());
     print::<B>(format_args!("\"{name}\", priority {}", Decimal(base.into())));
     if priority != base {
         print::<B>(format_args!(" raised to {}", Decimal(priority.into())));
@@ -66,7 +65,7 @@ fn print_thread<B: Board>(runtime: &mut Runtime, slot: Slot) {
             print::<B>(format_args!(": waiting for the initialization of {class}"));
         }
     }
-    match runtime.holder(memory, slot).map(|holder| Text(runtime.scheduler[holder].name.as_str())) {
+    match runtime.holder(memory, slot).map(|holder| names::thread(&runtime.scheduler[holder])) {
         Some(holder) => print::<B>(format_args!(", held by \"{holder}\"\n")),
         None => print::<B>(format_args!("\n")),
     }

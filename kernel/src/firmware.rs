@@ -40,7 +40,7 @@ macro_rules! firmware {
                 Poll = "ibrik_stub_poll",
                 NewObject = "ibrik_stub_new_object",
                 NewArray = "ibrik_stub_new_array",
-                CacheMiss = "ibrik_stub_cache_miss" unless_lean,
+                CacheMiss = "ibrik_stub_cache_miss",
                 StackOverflow = "ibrik_stub_stack_overflow",
             }
             services {
@@ -130,12 +130,8 @@ macro_rules! firmware {
         }
     )*};
 
-    // The linker drops what no entry refers to.
-    (@unless_lean) => { ".if {is_lean}\n.4byte 0\n.else\n" };
-    (@end $of:ident) => { "\n.endif" };
-
     (@info $board:ty, $board_name:expr;
-        stubs { $($stub:ident = $stub_symbol:literal $($unless:ident)?,)* }
+        stubs { $($stub:ident = $stub_symbol:literal,)* }
         services { $($service:ident = $handler:ident,)* }
         assembly_leaves { $($leaf:ident = $leaf_symbol:literal,)* }
         math { $($math:ident = $function:ident,)* }
@@ -144,8 +140,12 @@ macro_rules! firmware {
             $crate::arch::define_exit_to!(),
             ".pushsection .text.ibrik_services, \"ax\"",
             ".balign 4",
-            $(concat!(".type ibrik_service_", stringify!($handler), ", STT_FUNC"),)*
-            $(concat!("ibrik_service_", stringify!($handler), ": exit_to {", stringify!($service), "}"),)*
+            ".macro service name, handler",
+            ".type \\name, STT_FUNC",
+            "\\name: exit_to \\handler",
+            ".size \\name, . - \\name",
+            ".endm",
+            $(concat!("service ibrik_service_", stringify!($handler), ", {", stringify!($service), "}"),)*
             ".popsection",
 
             ".pushsection .rodata.ibrik_kernel_info, \"a\"",
@@ -155,10 +155,10 @@ macro_rules! firmware {
             "IBRIK_KERNEL_INFO: .4byte {abi_hash}, {isa}",
             concat!("2: .ascii \"", $board_name, "\"; .zero {name_bytes} - (. - 2b)"),
             ".4byte __image_start, __ram_end, __flash_end, __kernel_ram_end, {is_lean}",
-            $(concat!($($crate::firmware!(@$unless),)? ".4byte ", $stub_symbol $(, $crate::firmware!(@end $unless))?),)*
+            $(concat!(".4byte ", $stub_symbol),)*
             $(concat!(".4byte ibrik_service_", stringify!($handler)),)*
             $(concat!(".4byte ", $leaf_symbol),)*
-            $(concat!($crate::firmware!(@unless_lean), ".4byte {", stringify!($math), "}", $crate::firmware!(@end math)),)*
+            $(concat!(".4byte {", stringify!($math), "}"),)*
             ".size IBRIK_KERNEL_INFO, . - IBRIK_KERNEL_INFO",
             ".popsection",
 

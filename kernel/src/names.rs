@@ -4,6 +4,7 @@ use crate::text::Text;
 use ibrik_image::class::{ClassRecord, text};
 use ibrik_image::positions::MethodRecord;
 use ibrik_image::{Address, Memory};
+use ibrik_runtime_core::scheduler::Thread;
 
 pub struct MethodName<'a> {
     pub class: Text<'a>,
@@ -22,6 +23,11 @@ pub fn method(memory: &impl Memory, record: Address) -> MethodName<'_> {
         method: string(memory, record.name),
         file: record.file.non_null().map_or(Text("Unknown Source"), |file| string(memory, file)),
     }
+}
+
+pub fn thread(thread: &Thread) -> Text<'_> {
+    // SAFETY: the library gives UTF-8, and a name is cut between characters.
+    Text(unsafe { str::from_utf8_unchecked(thread.name.as_bytes()) })
 }
 
 fn string(memory: &impl Memory, address: Address) -> Text<'_> {

@@ -55,7 +55,6 @@ pub fn new_array<B: Board>(class: u32, length: i32) -> u64 {
 /// Returns the method to go on to. Unless it throws, nothing moves: no stack map names the
 /// arguments.
 pub fn cache_miss<B: Board>(receiver: u32) -> u64 {
-    assert!(!B::IS_LEAN);
     if receiver == 0 {
         throw_from_hook::<B>(Hook::NullPointer, [0, 0]);
     }

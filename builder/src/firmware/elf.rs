@@ -4,13 +4,15 @@
 //! and the file laid out afresh.
 
 use object::elf::{self, FileHeader32, FileHeader64};
-use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
+use object::read::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, Sym};
 use object::write::elf::{self as write, Writer};
-use object::{Endianness, LittleEndian as LE};
+use object::{Endianness, LittleEndian as LE, SymbolIndex};
 use std::collections::HashMap;
 
 /// Where the file keeps bytes of the caller's own: just after an ELF header of either class.
 pub const PREFACE_OFFSET: usize = size_of::<FileHeader64<LE>>();
+
+pub const CODE_SECTION: &str = ".text";
 
 /// The names of DWARF's sections start with this.
 pub const DEBUG_PREFIX: &str = ".debug_";
@@ -28,6 +30,15 @@ pub struct Executable {
     /// Sorted by address.
     pub segments: Vec<Segment>,
     pub sections: Vec<Section>,
+    /// To [`CODE_SECTION`], if the linker has kept its relocations. They are not written back.
+    pub references: Vec<Reference>,
+}
+
+/// A place that holds an address, and the kind of relocation that put it there.
+#[derive(Clone, Copy)]
+pub struct Reference {
+    pub at: u32,
+    pub kind: u32,
 }
 
 #[derive(Clone)]
@@ -123,6 +134,20 @@ impl Executable {
                 sections[home].symbols.push(Symbol { name, value, size, info });
             }
         }
+        let mut references = Vec::new();
+        let code = table.section_by_name(LE, CODE_SECTION.as_bytes()).map(|(index, _)| index.0);
+        for section in table.iter() {
+            let Some((relocations, _)) = section.rel(LE, file)? else { continue };
+            let is_loaded =
+                kept.get(&section.info_link(LE).0).is_some_and(|&it| sections[it].is_loaded());
+            for relocation in relocations.iter().filter(|_| is_loaded) {
+                let symbol = symbols.symbol(SymbolIndex(relocation.r_sym(LE) as usize));
+                if symbol.is_ok_and(|symbol| Some(symbol.st_shndx(LE).into()) == code) {
+                    let at = relocation.r_offset(LE).into() as u32;
+                    references.push(Reference { at, kind: relocation.r_type(LE) });
+                }
+            }
+        }
         let (machine, flags, entry) =
             (header.e_machine(LE), header.e_flags(LE), header.e_entry(LE).into());
         Ok(Executable {
@@ -132,6 +157,7 @@ impl Executable {
             entry,
             segments,
             sections,
+            references,
         })
     }
 
@@ -140,6 +166,17 @@ impl Executable {
         let symbol = self.sections.iter().flat_map(|it| &it.symbols).find(|it| it.name == name)?;
         let (segment, offset) = self.locate(symbol.value)?;
         self.segments[segment].bytes.get(offset..)?.get(..symbol.size as usize)
+    }
+
+    pub fn address_of(&self, name: &str) -> Option<u64> {
+        let mut symbols = self.sections.iter().flat_map(|section| &section.symbols);
+        symbols.find(|symbol| symbol.name == name).map(|symbol| symbol.value)
+    }
+
+    /// The loaded bytes from `address` to the end of its segment.
+    pub fn bytes_at(&mut self, address: u64) -> Option<&mut [u8]> {
+        let (segment, offset) = self.locate(address)?;
+        self.segments[segment].bytes.get_mut(offset..)
     }
 
     /// The name of a global symbol at `address`, with or without Thumb's bit.

@@ -13,6 +13,7 @@ mod raw;
 mod seal;
 #[cfg(test)]
 mod tests;
+mod trim;
 
 pub use fit::{DoesNotFit, Size};
 pub use hex::from_hex;
@@ -48,6 +49,7 @@ pub enum FirmwareError {
     Image(#[from] ImageError),
 }
 
+#[derive(Clone)]
 pub struct Kernel {
     executable: Executable,
     info: KernelInfo,

@@ -6,6 +6,7 @@
 use super::{Firmware, FirmwareError, Kernel};
 use ibrik_image::Isa;
 use ibrik_image::header::MAGIC;
+use ibrik_image::kernel::{KERNEL_INFO_SYMBOL, KernelInfo};
 use std::ops::Range;
 
 /// In the header of a Linux `Image`, with which an AArch64 kernel starts.
@@ -60,11 +61,15 @@ impl Firmware {
 
     /// Reads back either form, or gives `None` if it does not hold `kernel`. Java methods have no names.
     pub fn read_raw(file: &[u8], kernel: Kernel) -> Option<Result<Firmware, FirmwareError>> {
-        let (raw, expected) = (without_uimage_header(file), kernel.executable.write_raw());
+        let (raw, base) = (without_uimage_header(file), kernel.executable.segments[0].address);
+        // The kernel's record in the file says which entries it has kept.
+        let record = kernel.executable.address_of(KERNEL_INFO_SYMBOL)? - base;
+        let record = raw.get(record as usize..)?.get(..size_of::<KernelInfo>())?;
+        let kernel = kernel.trimmed(&bytemuck::pod_read_unaligned(record));
+        let expected = kernel.executable.write_raw();
         let mut start = raw.get(..expected.len())?.to_vec();
         set_linux_image_size(&mut start, 0);
-        let image_offset =
-            kernel.info.image_start.0.wrapping_sub(kernel.executable.segments[0].address as u32);
+        let image_offset = kernel.info.image_start.0.wrapping_sub(base as u32);
         let image = raw.get(image_offset as usize..).unwrap_or_default();
         (start == expected).then(|| Firmware::join(kernel, image.into(), Vec::new()))
     }

@@ -6,6 +6,7 @@ use crate::devices;
 use anyhow::Result;
 use ibrik_boards::{Description, Facts, Own};
 use ibrik_builder::firmware::Size;
+use ibrik_devices::drivers::stm32::clocks::{CORE_HZ, CRYSTAL_HZ, Pll};
 use ibrik_loader::Layout;
 
 const FORMAT: u32 = 1;
@@ -16,6 +17,7 @@ const KEYS: &[&str] = &[
     "registers", "slots", "qemu",
 ];
 
+const KIB: u32 = 1 << 10;
 const MIB: u32 = 1 << 20;
 /// The kernel starts up to 2 MiB into RAM, and a thread's stack is 1 MiB.
 const LEAST_RAM_BYTES: u32 = 4 * MIB;
@@ -48,7 +50,11 @@ pub fn parse(name: &str, text: &str, path: &str, is_crate: bool) -> Result<&'sta
         board.ram_bytes = ram_bytes(base, ram)?;
         facts.ram_end = base.latitude.ram_start + board.ram_bytes;
     }
-    set_clocks(base, &file.table("clock", &["timer-hz", "uart-hz"])?, &mut facts)?;
+    set_clocks(
+        base,
+        &file.table("clock", &["timer-hz", "uart-hz", "crystal-hz", "core-hz"])?,
+        &mut facts,
+    )?;
     board.devices = wiring::devices(base, &file)?.leak();
     if let Some(size) = file.table("slots", &["size"])?.get("size") {
         facts.data = set_slots(base, size, &mut board)?.data;
@@ -58,6 +64,9 @@ pub fn parse(name: &str, text: &str, path: &str, is_crate: bool) -> Result<&'sta
     let console = uart.map(Item::text).transpose()?;
     if let Some(uart) = uart {
         devices::console(&board, console).map_err(|cause| uart.blame(cause))?;
+    }
+    if base.chip.is_some() {
+        wiring::check_pins(&board, &file, console)?;
     }
     let (text, path) = (root.canonical()?.leak(), path.to_owned().leak());
     board.own = Some(Box::leak(Box::new(Own { base, facts, console, text, path, is_crate })));
@@ -77,7 +86,8 @@ fn board_name(item: Item) -> Result<&'static str> {
 }
 
 fn ram_bytes(base: &Description, item: Item) -> Result<u32> {
-    whole_units(item, base, MIB, (LEAST_RAM_BYTES, base.latitude.most_ram_bytes))
+    let (unit, least) = if base.chip.is_some() { (KIB, 8 * KIB) } else { (MIB, LEAST_RAM_BYTES) };
+    whole_units(item, base, unit, (least, base.latitude.most_ram_bytes))
 }
 
 fn whole_units(item: Item, base: &Description, unit: u32, limits: (u32, u32)) -> Result<u32> {
@@ -97,6 +107,27 @@ fn set_clocks(base: &Description, clock: &Table, facts: &mut Facts) -> Result<()
         let problem = format!("`{}` cannot be set on {}: {why}", item.key, base.name);
         Err(item.error(problem, "leave it out"))
     };
+    let (crystal, core) = (clock.get("crystal-hz"), clock.get("core-hz"));
+    if let Some(item) = core.or(crystal) {
+        if !base.chip.is_some_and(|chip| chip.has_pll) {
+            return fixed(item, "the kernel does not set up its clocks");
+        }
+        let crystal_hz = crystal.map(|it| it.number(CRYSTAL_HZ)).transpose()?;
+        let core_hz = core.map_or(Ok(Pll::DEFAULT.core_hz), |it| it.number(CORE_HZ))?;
+        facts.pll = Pll::solve(crystal_hz, core_hz).map_err(|nearest| {
+            let source = crystal_hz
+                .map_or("the internal oscillator".into(), |hz| format!("a crystal of {hz} Hz"));
+            item.error(
+                format_args!("the PLL of {} cannot make {core_hz} Hz from {source}", base.name),
+                format_args!("choose another `core-hz`: {nearest}"),
+            )
+        })?;
+    }
+    if let Some(item) =
+        clock.get("timer-hz").or(clock.get("uart-hz")).filter(|_| base.chip.is_some())
+    {
+        return fixed(item, "it follows from the core's clock");
+    }
     if let Some(hz) = clock.get("timer-hz") {
         if base.latitude.timer_hz.is_none() {
             return fixed(hz, "the processor tells the rate of its timer");
@@ -115,7 +146,8 @@ fn set_clocks(base: &Description, clock: &Table, facts: &mut Facts) -> Result<()
 /// Slots can only shrink: the base's fill the medium, but for the least that the data area needs.
 fn set_slots(base: &Description, size: Item, board: &mut Description) -> Result<Layout> {
     let Some(storage) = &mut board.storage else {
-        let problem = format!("{} has no flash and no card, so it has no slots", base.name);
+        let lack = if base.chip.is_some() { "no resident loader" } else { "no flash and no card" };
+        let problem = format!("{} has {lack}, so it has no slots", base.name);
         return Err(size.error(problem, "leave out [slots]"));
     };
     if board.ram_bytes < LOADER_RAM_BYTES {
@@ -207,6 +239,26 @@ mod tests {
             ("virt", "[registers.a]\nsize = 4", "3: `a` needs the key `address`", "add"),
             ("loongson3", "[slots]\nsize = '1M'", "4: loongson3 has no flash", "leave"),
             ("virt", "[slots]\nsize = '600K'", "4: `size` cannot be", "256 KiB"),
+            ("virt", "[clock]\ncore-hz = 1", "4: `core-hz` cannot be set on virt", "leave"),
+            ("stm32f405", "[clock]\ncrystal-hz = 32768", "4: `crystal-hz` cannot", "from 4000000"),
+            ("stm32f405", "[clock]\ncore-hz = 180_000_000", "4: `core-hz` cannot", "to 168000000"),
+            (
+                "stm32f405",
+                "[clock]\ncore-hz = 100_000_001",
+                "4: the PLL",
+                "100000000 and 101000000",
+            ),
+            ("stm32f405", "[clock]\ncrystal-hz = 8_000_001", "4: the PLL", "times N"),
+            ("stm32f405", "[memory]\nram = '192K'", "4: `ram` cannot be", "to 128 KiB"),
+            ("stm32f405", "[pins]\na = 'pa16'", "4: stm32f405 has no pin", "number"),
+            ("stm32f405", "[pins]\na = 'pa9'", "4: the pin pa9 has two uses", "console"),
+            (
+                "stm32f405",
+                "[pins]\na = 'pb7'\n[devices.b]\nextends = 'i2c'",
+                "5: the pin pb7",
+                "one",
+            ),
+            ("stm32f405", "[devices.a]\nextends = 'i2c'\npins = ['pb7', 5]", "5: ", "pb6, pb8"),
             ("virt", "[qemu]\ndevices = ['loader,file=a']", "4: a board file", "--qemu-arg"),
         ] {
             let error = board(base, rest).unwrap_err().to_string();

@@ -61,6 +61,7 @@ pub fn build(own: &Own) -> Result<Vec<u8>> {
     let scripts = scripts.map(|it| sources.join("linker-scripts").join(it));
     cargo.args(scripts.map(|it| format!("-Clink-arg=-T{}", it.display())));
     cargo.arg("-Clink-arg=-Tdefmt.x");
+    cargo.args(base.chip.map(|_| "-Clink-arg=--emit-relocs"));
 
     let triple = Path::new(base.rust_target).file_stem().unwrap_or_default();
     if !cache.join("target").join(triple).exists() {

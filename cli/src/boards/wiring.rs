@@ -35,6 +35,36 @@ pub fn devices(base: &Description, file: &Table) -> Result<Vec<Named>> {
     Ok(all)
 }
 
+/// On a microcontroller, what a board file names is what is wired: so no two of those, nor one of
+/// them and the console, may share a pin. The base's other devices are only on offer.
+pub fn check_pins(board: &Description, file: &Table, console: Option<&str>) -> Result<()> {
+    let named = |name: &str| board.devices.iter().find(|it| it.name == name);
+    let pins_of = |it: &Named| if it.kind == Kind::Pin { vec![it.unit] } else { it.pins.to_vec() };
+    let console = console.map_or(board.devices.iter().find(|it| is_home(it)), named);
+    let mut uses = Vec::from_iter(console.map(|it| ("the console".to_owned(), pins_of(it))));
+    for item in [file.entries("pins")?, file.entries("devices")?].concat() {
+        let Some(device) = named(item.key).filter(|&it| Some(it) != console) else { continue };
+        let pins = pins_of(device);
+        for (other, taken) in &uses {
+            if let Some(&pin) = pins.iter().find(|pin| taken.contains(pin)) {
+                let pin = pin_name(board, pin);
+                return Err(item.error(
+                    format_args!("the pin {pin} has two uses: `{}`, and {other}", item.key),
+                    "give one of them other pins; [console] moves the console",
+                ));
+            }
+        }
+        uses.push((format!("`{}`", item.key), pins));
+    }
+    Ok(())
+}
+
+/// A microcontroller's pins go by their names.
+fn pin_name(base: &Description, number: u8) -> String {
+    let pin = base.devices.iter().find(|it| it.kind == Kind::Pin && it.unit == number);
+    pin.filter(|_| base.chip.is_some()).map_or(number.to_string(), |pin| pin.name.into())
+}
+
 fn is_home(device: &Named) -> bool {
     device.kind == Kind::Uart && device.unit == 0
 }
@@ -45,6 +75,13 @@ fn pin(base: &Description, item: Item) -> Result<Named> {
 }
 
 fn pin_number(base: &Description, item: Item) -> Result<u8> {
+    if let Ok(name) = item.text() {
+        let pin = base.devices.iter().find(|it| it.kind == Kind::Pin && it.name == name);
+        return pin.map(|pin| pin.unit).ok_or_else(|| {
+            let help = format!("give a name that `ibrik boards {}` lists, or a number", base.name);
+            item.error(format_args!("{} has no pin `{name}`", base.name), help)
+        });
+    }
     let none = || item.error(format_args!("{} has no pins", base.name), "leave it out");
     item.number(0..=base.latitude.pins.checked_sub(1).ok_or_else(none)?)
 }
@@ -79,9 +116,11 @@ fn route(base: &Description, device: &Named, list: Item) -> Result<Vec<u8>> {
     {
         return Ok(pins);
     }
-    let mut order = Vec::from_iter(places.iter().map(|choices| format!("one of {choices:?}")));
+    let names = |pins: &[u8]| Vec::from_iter(pins.iter().map(|&it| pin_name(base, it))).join(", ");
+    let mut order =
+        Vec::from_iter(places.iter().map(|choices| format!("one of [{}]", names(choices))));
     order.extend(has_selects.then(|| "any others as chip selects".into()));
-    let problem = format!("`{name}` cannot be on the pins {pins:?}");
+    let problem = format!("`{name}` cannot be on the pins [{}]", names(&pins));
     Err(list.error(problem, format_args!("give {}", order.join(", then "))))
 }
 

@@ -2,6 +2,7 @@
 
 use super::monitor;
 use crate::connection::Log;
+use crate::flashing::tools::{Tool, Way};
 use crate::flashing::watch::{Turn, Watch};
 use crate::flashing::{self, Upload, Visit, disk::Disk, image};
 use crate::formats::BootFiles;
@@ -12,6 +13,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use ibrik_boards::Medium;
 use ibrik_builder::firmware::Firmware;
+use ibrik_console::host::Receiver;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -20,7 +22,7 @@ use std::time::{Duration, Instant};
 pub struct Flash {
     #[command(flatten)]
     port: PortOptions,
-    /// Go on as `ibrik monitor` once the firmware has confirmed itself
+    /// Go on as `ibrik monitor` once the firmware has started and confirmed itself
     #[arg(long, conflicts_with = "disk")]
     monitor: bool,
     /// Use no port: write the loader and the firmware over this card, or to this image file
@@ -32,6 +34,9 @@ pub struct Flash {
     /// Do not ask before overwriting what --disk names
     #[arg(long, requires = "disk")]
     yes: bool,
+    /// How to reach a microcontroller's flash [default: the first whose tool is installed]
+    #[arg(long, value_enum, value_name = "WAY", conflicts_with = "disk")]
+    via: Option<Way>,
     #[command(flatten)]
     program: options::Program,
     #[command(flatten)]
@@ -41,6 +46,14 @@ pub struct Flash {
 pub fn perform(options: &Flash) -> Result<ExitCode> {
     let program =
         Program::open(&options.program)?.for_launch(&options.launch.over(Default::default()));
+    if let Some(chip) = program.board.chip.filter(|_| options.disk.is_none()) {
+        return write_chip(options, Tool::find(program.board, &chip, options.via)?, program);
+    }
+    ensure!(
+        options.via.is_none(),
+        "--via is for microcontrollers, and {} is none\n  help: leave it out",
+        program.board.name
+    );
     let medium = flashing::storage(program.board)?.medium;
     match &options.disk {
         Some(path) => install(options, program, medium, path).map(|()| ExitCode::SUCCESS),
@@ -53,6 +66,18 @@ fn build(options: &Flash, program: Program) -> Result<Firmware> {
     let launch = options.launch.over(firmware.launch());
     program::set_launch(&mut firmware, board, &launch)?;
     Ok(firmware)
+}
+
+fn write_chip(options: &Flash, tool: Tool, program: Program) -> Result<ExitCode> {
+    // It is open before the firmware starts, so that none of its output is lost.
+    let port = options.monitor.then(|| Port::open(&options.port)).transpose()?;
+    let firmware = build(options, program)?;
+    tool.write(&firmware)?;
+    let Some(port) = port else { return Ok(ExitCode::SUCCESS) };
+    let table = Log::table(&firmware.to_elf())?;
+    let watch = Watch::new(port, Receiver::new(), Log::new(table.as_ref()));
+    watch.forward_stdin();
+    monitor::follow(watch, None, false)
 }
 
 fn install(options: &Flash, program: Program, medium: Medium, path: &Path) -> Result<()> {

@@ -2,6 +2,7 @@
 
 pub mod disk;
 pub mod image;
+pub mod tools;
 mod visit;
 pub mod watch;
 
@@ -48,6 +49,12 @@ impl Upload {
 }
 
 pub fn storage(board: &Description) -> Result<Storage> {
+    anyhow::ensure!(
+        board.chip.is_none(),
+        "the board {} runs from its flash, and has no resident loader\n  \
+         help: `ibrik flash --monitor` writes a program to it and shows its output",
+        board.name
+    );
     let least = crate::boards::LOADER_RAM_BYTES;
     anyhow::ensure!(
         board.ram_bytes >= least,

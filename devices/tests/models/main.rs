@@ -1,10 +1,15 @@
 //! The drivers against models of their registers, written from the manuals. These are the only tests
-//! of what QEMU lacks: the Pi's edges, I2C, SPI, PWM and watchdog, and damaged bytes on a UART.
+//! of what QEMU lacks: the Pi's edges, I2C, SPI, PWM and watchdog, most of the STM32, the MPS2's pins,
+//! and damaged bytes on a UART.
 
 mod broadcom;
 mod buses;
 mod clocks;
 mod hub;
+mod mps2;
+mod stm32;
+mod stm32_clocks;
+mod stm32_i2c;
 mod uarts;
 
 use embedded_hal::delay::DelayNs;

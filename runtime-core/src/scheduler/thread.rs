@@ -127,17 +127,26 @@ impl Thread {
 
 /// The start of a thread's name, for dumps.
 #[derive(Clone, Copy, Default)]
-pub struct Name([u8; 32]);
+pub struct Name {
+    bytes: [u8; 31],
+    length: u8,
+}
 
 impl Name {
+    /// It is cut between characters.
     pub fn new(utf8: &[u8]) -> Name {
         let mut name = Name::default();
-        name.0.iter_mut().zip(utf8).for_each(|(to, &from)| *to = from);
+        for (at, &byte) in utf8.iter().chain(&[0]).enumerate().take(name.bytes.len() + 1) {
+            if byte & 0xc0 != 0x80 {
+                name.length = at as u8;
+            }
+            name.bytes.get_mut(at).into_iter().for_each(|place| *place = byte);
+        }
         name
     }
 
-    pub fn as_str(&self) -> &str {
-        self.0.utf8_chunks().next().map_or("", |chunk| chunk.valid().trim_end_matches('\0'))
+    pub fn as_bytes(&self) -> &[u8] {
+        self.bytes.get(..self.length.into()).unwrap_or_default()
     }
 }
 

@@ -77,7 +77,7 @@ saving_exit ibrik_stub_new_array, ibrik_new_array
 .ltorg
 .popsection
 
-// Apart, so that a kernel without inline caches leaves it out.
+// It has a size, so that a program without inline caches can leave it out.
 .pushsection .text.ibrik_stub_cache_miss, "ax"
 function ibrik_stub_cache_miss
     push    {{r0-r12, lr}}
@@ -86,4 +86,5 @@ function ibrik_stub_cache_miss
     pop     {{r0-r12, lr}}
     bx      r12
 .ltorg
+.size ibrik_stub_cache_miss, . - ibrik_stub_cache_miss
 .popsection
