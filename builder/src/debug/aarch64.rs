@@ -10,7 +10,7 @@ pub const MACHINE: Machine = Machine {
     arguments: [0, 1],
     program_counter: 32,
     has_delay_slots: false,
-    decode,
+    decode: |code, start| super::decode_words(code, start, decode),
 };
 
 fn decode(word: u32, address: Address) -> Effect {

@@ -1,6 +1,6 @@
 //! `.debug_frame`: how to find the caller from any instruction of compiled Java.
 
-use super::{ENCODING, ENTRY_RETURN, Machine, Routine};
+use super::{ENTRY_RETURN, Machine, Routine, encoding};
 use crate::firmware::Firmware;
 use crate::program::Program;
 use gimli::write::{
@@ -17,7 +17,7 @@ pub fn describe(routines: &[Routine], program: &Program, firmware: &Firmware) ->
     let machine = Machine::of(isa);
     let (sp, ra) = (Register(machine.stack_pointer), Register(machine.return_address));
     let mut table = FrameTable::default();
-    let mut common = CommonInformationEntry::new(ENCODING, 1, -1, ra);
+    let mut common = CommonInformationEntry::new(encoding(isa), 1, -1, ra);
     common.add_instruction(Rule::Cfa(sp, 0));
     let common = table.add_cie(common);
     let entry = |start: Address, bytes| {

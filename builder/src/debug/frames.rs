@@ -6,11 +6,9 @@
 
 use super::Machine;
 use ibrik_compiler::backend::output::CompiledMethod;
-use ibrik_image::frames::{MINIMAL_FRAME_BYTES, PointTraits};
-use ibrik_image::{Address, Span};
+use ibrik_image::frames::PointTraits;
+use ibrik_image::{Address, Isa, Span};
 use ibrik_runtime_core::Set;
-
-const INSTRUCTION_BYTES: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Frame {
@@ -35,13 +33,15 @@ pub enum Effect {
     Call,
     JumpByRegister,
     Return,
+    /// Returns from a frame of this size.
+    PopAndReturn(i32),
     Trap,
 }
 
 impl Effect {
     fn is_transfer(self) -> bool {
         use Effect::*;
-        matches!(self, Branch(_) | Jump(_) | Call | JumpByRegister | Return)
+        matches!(self, Branch(_) | Jump(_) | Call | JumpByRegister | Return | PopAndReturn(_))
     }
 }
 
@@ -53,32 +53,33 @@ struct Walk<'a> {
     machine: &'a Machine,
     span: Span,
     frame_bytes: u32,
+    /// These three are indexed by instruction.
+    offsets: Vec<u32>,
     effects: Vec<Effect>,
     before: Vec<Option<Frame>>,
 }
 
 impl Frames {
-    pub fn of(method: &CompiledMethod, code: &[u8], span: Span, machine: &Machine) -> Frames {
-        let addresses = (span.start.0..).step_by(INSTRUCTION_BYTES as usize).map(Address);
-        let effects: Vec<_> = (code.as_chunks().0.iter().zip(addresses))
-            .map(|(&word, address)| (machine.decode)(u32::from_le_bytes(word), address))
-            .collect();
+    pub fn of(method: &CompiledMethod, code: &[u8], span: Span, isa: Isa) -> Frames {
+        let (machine, frame_bytes) = (Machine::of(isa), method.frame_bytes);
+        let (offsets, effects): (_, Vec<_>) =
+            (machine.decode)(code, span.start).into_iter().unzip();
         let before = vec![None; effects.len()];
-        let mut walk = Walk { machine, span, frame_bytes: method.frame_bytes, effects, before };
+        let mut walk = Walk { machine, span, frame_bytes, offsets, effects, before };
         walk.follow(0, Frame::default());
         for pad in method.points.iter().filter_map(|point| point.handler) {
             let frame = Frame { bytes: method.frame_bytes, has_return_address: true };
-            walk.follow((pad / INSTRUCTION_BYTES) as usize, frame);
+            walk.follow(walk.index_of(pad), frame);
         }
         walk.fill_gaps();
 
-        let offsets = (0..).step_by(INSTRUCTION_BYTES as usize);
-        let mut rows: Vec<_> = offsets.zip(walk.before.into_iter().flatten()).collect();
+        let mut rows: Vec<_> =
+            walk.offsets.into_iter().zip(walk.before.into_iter().flatten()).collect();
         // The kernel gives a null check that traps a frame, and a return address just past it.
         // Unwinders look one byte before a return address, which no other stop can be at.
         let frameless =
             method.points.iter().filter(|it| it.traits.contains(PointTraits::FRAMELESS));
-        let lent = Frame { bytes: MINIMAL_FRAME_BYTES, has_return_address: true };
+        let lent = Frame { bytes: isa.minimal_frame_bytes(), has_return_address: true };
         rows.extend(frameless.map(|point| (point.offset - 1, lent)));
         rows.sort_by_key(|&(offset, _)| offset);
         rows.dedup_by_key(|&mut (_, frame)| frame);
@@ -103,6 +104,10 @@ impl Frames {
 }
 
 impl Walk<'_> {
+    fn index_of(&self, offset: u32) -> usize {
+        self.offsets.partition_point(|&start| start < offset)
+    }
+
     /// Visits what branches lead to. It stops at calls: what follows one that never returns is
     /// other code, with a frame of its own.
     fn follow(&mut self, start: usize, frame: Frame) {
@@ -141,7 +146,9 @@ impl Walk<'_> {
             let has_slot = effect.is_transfer() && self.machine.has_delay_slots;
             match (effect, self.effects.get(at + 1).copied().filter(|_| has_slot)) {
                 _ if self.before[at].is_some() => return self.before[at],
-                (Effect::Move(by), _) | (_, Some(Effect::Move(by))) if by > 0 => {
+                (Effect::Move(by) | Effect::PopAndReturn(by), _) | (_, Some(Effect::Move(by)))
+                    if by > 0 =>
+                {
                     return framed(by as u32);
                 }
                 // So large a frame is pushed at the entry, which is no gap.
@@ -160,7 +167,7 @@ impl Walk<'_> {
         let effect = self.effects[at];
         let target = match effect {
             Effect::Branch(to) | Effect::Jump(to) if self.span.contains(to) => {
-                Some(((to - self.span.start) / INSTRUCTION_BYTES) as usize)
+                Some(self.index_of(to - self.span.start))
             }
             _ => None,
         };

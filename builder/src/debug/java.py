@@ -16,8 +16,12 @@ PRIMITIVES = dict(zip("ZBCSIJFD", "boolean byte char short int long float double
 BOXES = re.compile(r"java\.lang\.(Boolean|Byte|Character|Short|Integer|Long|Float|Double)$")
 
 
+def architecture():
+    return gdb.selected_inferior().architecture().name()
+
+
 def is_mips():
-    return gdb.selected_inferior().architecture().name().startswith("mips")
+    return architecture().startswith("mips")
 
 
 def widen(address):
@@ -186,8 +190,11 @@ class KernelUnwinder(gdb.unwinder.Unwinder):
         sp = frame.read_register("sp")
         caller = frame.create_unwind_info(FrameId(gdb.Value(widen(exit_frame)).cast(sp.type), pc))
         for name, register, offset in ("sp", sp, 0), ("pc", pc, 4):
-            saved = gdb.Value(widen(number(exit_frame + offset)))
+            saved = gdb.Value(widen(number(exit_frame + offset) & ~1))
             caller.add_saved_register(name, saved.cast(register.type))
+        if architecture().startswith("arm"):
+            # gdb reads it to tell that the caller is Thumb code.
+            caller.add_saved_register("xpsr", frame.read_register("xpsr"))
         return caller
 
 

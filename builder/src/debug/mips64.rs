@@ -13,7 +13,7 @@ pub const MACHINE: Machine = Machine {
     arguments: [4, 5],
     program_counter: 37,
     has_delay_slots: true,
-    decode,
+    decode: |code, start| super::decode_words(code, start, decode),
 };
 
 fn decode(word: u32, address: Address) -> Effect {

@@ -9,10 +9,12 @@ mod frames;
 mod mips64;
 mod programs;
 mod stacks;
+mod thumb2;
 mod types;
 mod unit;
 
 pub use stacks::{Core, Unwinder};
+pub use thumb2::instructions as thumb2_instructions;
 
 use crate::explain::Explanation;
 use crate::firmware::Firmware;
@@ -24,8 +26,6 @@ use ibrik_compiler::backend::output::{CompiledMethod, Position, Symbol};
 use ibrik_image::kernel::Hook;
 use ibrik_image::{Address, Isa, Span};
 use ibrik_runtime_core::MethodId;
-
-const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 
 /// In `.debug_gdb_scripts`: the kind of an entry that holds Python source, and then its name.
 const SCRIPT_HEADER: &str = "\x04ibrik-java\n";
@@ -43,8 +43,26 @@ struct Machine {
     /// Its place in the registers that a gdb stub sends.
     program_counter: u16,
     has_delay_slots: bool,
-    /// What the instruction at an address does.
+    /// The offset of each instruction of the code at an address, and what it does.
+    decode: fn(&[u8], Address) -> Vec<(u32, Effect)>,
+}
+
+fn encoding(isa: Isa) -> Encoding {
+    Encoding { format: Format::Dwarf32, version: 4, address_size: isa.word_bytes() as u8 }
+}
+
+fn shortest_instruction(isa: Isa) -> u32 {
+    if isa.is_thumb() { 2 } else { 4 }
+}
+
+/// For an instruction set whose instructions all have 4 bytes.
+fn decode_words(
+    code: &[u8],
+    start: Address,
     decode: fn(u32, Address) -> Effect,
+) -> Vec<(u32, Effect)> {
+    let effect = |(&word, offset)| (offset, decode(u32::from_le_bytes(word), start + offset));
+    code.as_chunks().0.iter().zip((0..).step_by(4)).map(effect).collect()
 }
 
 impl Machine {
@@ -52,7 +70,7 @@ impl Machine {
         match isa {
             Isa::Aarch64 => &aarch64::MACHINE,
             Isa::Mips64 => &mips64::MACHINE,
-            Isa::Thumb2Single | Isa::Thumb2Double => unreachable!("no board has this processor"),
+            Isa::Thumb2Single | Isa::Thumb2Double => &thumb2::MACHINE,
         }
     }
 }
@@ -70,8 +88,8 @@ impl Routine<'_> {
     fn frames(&self, firmware: &Firmware) -> Frames {
         let start = (self.span.start - firmware.header().identity.extent.start) as usize;
         let code = &firmware.image()[start..][..self.span.bytes as usize];
-        let machine = Machine::of(firmware.kernel().isa());
-        self.compiled.map_or_else(Frames::default, |it| Frames::of(it, code, self.span, machine))
+        let isa = firmware.kernel().isa();
+        self.compiled.map_or_else(Frames::default, |it| Frames::of(it, code, self.span, isa))
     }
 
     /// Whether it is the outermost frame of a thread.

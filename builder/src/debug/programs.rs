@@ -4,7 +4,9 @@
 //! has inlined calls, and no variables.
 
 use super::unit::Unit;
-use super::{Machine, Routine, inlined_frames, method_name, position_at, stub_name};
+use super::{
+    Machine, Routine, inlined_frames, method_name, position_at, shortest_instruction, stub_name,
+};
 use gimli::Register;
 use gimli::write::{AttributeValue as Value, Expression, FileId, UnitEntryId};
 use ibrik_classfile::{Code, Kind, descriptor};
@@ -19,8 +21,6 @@ const GENERATED: &str = "<generated>";
 
 /// The kernel's function that is told of each landing pad, under the name that gdb watches.
 const UNWIND_HOOK: &str = "_Unwind_DebugHook";
-
-const INSTRUCTION_BYTES: u32 = 4;
 
 /// Entries that each cover some pieces of one method, keyed by what sets them apart.
 struct Pieces<K>(BTreeMap<K, (UnitEntryId, Vec<Span>)>);
@@ -67,9 +67,13 @@ impl Unit<'_> {
         self.set_ranges(self.root, &extents);
     }
 
+    fn step(&self) -> u32 {
+        shortest_instruction(self.firmware.kernel().isa())
+    }
+
     /// With this, a step that throws ends where the exception is caught.
     fn describe_unwind_hook(&mut self) -> Option<Span> {
-        let span = Span::new(self.firmware.kernel_address(UNWIND_HOOK)?, INSTRUCTION_BYTES);
+        let span = Span::new(self.firmware.kernel_address(UNWIND_HOOK)?, self.step());
         let (entry, pointer) = (self.subprogram(UNWIND_HOOK, span), self.type_of("[B"));
         let registers = Machine::of(self.firmware.kernel().isa()).arguments;
         for (name, register) in ["frame", "handler"].into_iter().zip(registers) {
@@ -163,7 +167,8 @@ impl Unit<'_> {
         let (mut scopes, mut copies) = (Pieces(BTreeMap::new()), BTreeMap::new());
         // A row for each instruction: if gdb lands in the middle of one, it takes that line as
         // begun, and passes its start. But the prologue is one row, which a step skips.
-        let body = (code.statements[0]..routine.span.bytes).step_by(INSTRUCTION_BYTES as usize);
+        let step = self.step();
+        let body = (code.statements[0]..routine.span.bytes).step_by(step as usize);
         for offset in [0].into_iter().filter(|_| code.statements[0] > 0).chain(body) {
             // What is inlined here is the runtime's own.
             let frames = inlined_frames(code, position_at(code, offset));
@@ -187,7 +192,7 @@ impl Unit<'_> {
             if !key.0.is_empty() || copy > 0 {
                 let make =
                     |key: &(Vec<_>, _)| self.scope(subprogram, start, &key.0, bytecode, code);
-                scopes.add(key, Span::new(start, INSTRUCTION_BYTES), make);
+                scopes.add(key, Span::new(start, step), make);
             }
         }
         scopes.finish(self);

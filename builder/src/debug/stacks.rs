@@ -5,7 +5,6 @@ use super::{ENTRY_RETURN, Machine, Routine, inlined_frames, method_name, positio
 use crate::explain::Explanation;
 use crate::firmware::Firmware;
 use crate::program::Program;
-use ibrik_image::frames::MINIMAL_FRAME_BYTES;
 use ibrik_image::thread::{EntryFrame, ExitFrame, ThreadRecord};
 use ibrik_image::{Address, Span};
 use std::cell::OnceCell;
@@ -57,7 +56,9 @@ impl<'a> Unwinder<'a> {
             routines: build.routines().into_iter().map(|it| (it, OnceCell::new())).collect(),
             kernel_functions: firmware.kernel_functions(),
             cores: firmware.kernel_address(CORES),
-            entry_return: firmware.kernel_address(ENTRY_RETURN),
+            entry_return: firmware
+                .kernel_address(ENTRY_RETURN)
+                .map(|it| firmware.kernel().isa().code_pointer(it)),
         }
     }
 
@@ -103,7 +104,8 @@ impl<'a> Unwinder<'a> {
     fn caller_of_leaf(&self, core: &mut impl Core, sp: Address, link: Address) -> Option<Cursor> {
         let at = before(link);
         self.routine(at)?;
-        let steps = (0..LEAF_BYTES).step_by(MINIMAL_FRAME_BYTES as usize);
+        let steps =
+            (0..LEAF_BYTES).step_by(self.firmware.kernel().isa().minimal_frame_bytes() as usize);
         steps.map(|step| Cursor { at, sp: Address(sp.0.wrapping_add(step)) }).find(|cursor| {
             pointer(core, cursor.sp, 0)
                 .is_some_and(|it| Some(it) == self.entry_return || self.routine(it).is_some())
@@ -139,8 +141,9 @@ impl<'a> Unwinder<'a> {
     }
 }
 
+/// Only Thumb's return addresses are odd.
 fn before(return_address: Address) -> Address {
-    Address(return_address.0.wrapping_sub(1))
+    Address((return_address.0 & !1).wrapping_sub(1))
 }
 
 /// `None` for null, too.

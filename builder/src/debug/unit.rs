@@ -1,6 +1,6 @@
 //! The one DWARF unit that describes the whole program.
 
-use super::ENCODING;
+use super::{encoding, shortest_instruction};
 use crate::explain::Explanation;
 use crate::firmware::Firmware;
 use crate::program::Program;
@@ -31,10 +31,12 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     pub fn new(build: &'a Explanation, firmware: &'a Firmware) -> Unit<'a> {
         const NAME: &str = "ibrik";
-        let mut dwarf = DwarfUnit::new(ENCODING);
-        let lines = LineEncoding { minimum_instruction_length: 4, ..LineEncoding::default() };
+        let isa = firmware.kernel().isa();
+        let mut dwarf = DwarfUnit::new(encoding(isa));
+        let minimum_instruction_length = shortest_instruction(isa) as u8;
+        let lines = LineEncoding { minimum_instruction_length, ..LineEncoding::default() };
         let [folder, name] = [".", NAME].map(|text| LineString::String(text.into()));
-        dwarf.unit.line_program = LineProgram::new(ENCODING, lines, folder, name, None);
+        dwarf.unit.line_program = LineProgram::new(encoding(isa), lines, folder, name, None);
         let mut unit = Unit {
             build,
             program: &build.program,

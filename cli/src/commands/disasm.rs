@@ -4,15 +4,17 @@ use crate::options::Disasm;
 use crate::program::Program;
 use crate::{output, report};
 use anyhow::{Result, anyhow, ensure};
-use capstone::arch::{arm64, mips};
+use capstone::arch::{arm, arm64, mips};
 use capstone::prelude::*;
 use ibrik_builder::CodeSymbol;
+use ibrik_builder::debug::thumb2_instructions;
 use ibrik_builder::explain::{Explanation, best_matches};
 use ibrik_builder::firmware::Firmware;
 use ibrik_image::{Address, Isa};
 use serde::Serialize;
 use serde_json::json;
 use std::collections::HashMap;
+use std::ops::Range;
 
 #[derive(Serialize)]
 struct Listing<'a> {
@@ -79,15 +81,18 @@ fn list<'a>(
     let mut decoder = match isa {
         Isa::Aarch64 => Capstone::new().arm64().mode(arm64::ArchMode::Arm).build(),
         Isa::Mips64 => Capstone::new().mips().mode(mips::ArchMode::Mips64).build(),
-        Isa::Thumb2Single | Isa::Thumb2Double => unreachable!("no board has this processor"),
+        Isa::Thumb2Single | Isa::Thumb2Double => {
+            let profile = [arm::ArchExtraMode::MClass, arm::ArchExtraMode::V8].into_iter();
+            Capstone::new().arm().mode(arm::ArchMode::Thumb).extra_mode(profile).build()
+        }
     }?;
     // A method may end in constants and jump tables.
     decoder.set_skipdata(true)?;
     let code = &firmware.image()[(span.start - firmware.header().identity.extent.start) as usize..];
     let mut positions: HashMap<_, _> =
         explanation.iter().flat_map(|it| it.positions(span.start)).collect();
-    let decoded = decoder.disasm_all(&code[..span.bytes as usize], span.start.0.into())?;
-    let describe = |instruction: &capstone::Insn| {
+    let code = &code[..span.bytes as usize];
+    let mut describe = |instruction: &capstone::Insn| {
         let (address, operands) =
             (instruction.address() as u32, instruction.op_str().unwrap_or_default());
         let number =
@@ -102,7 +107,39 @@ fn list<'a>(
             position: positions.remove(&Address(address)).unwrap_or_default(),
         }
     };
-    Ok(Listing { name, bytes: span.bytes, instructions: decoded.iter().map(describe).collect() })
+    let (mut instructions, mut end) = (Vec::new(), 0);
+    for run in runs(isa, code).into_iter().chain([code.len()..code.len()]) {
+        instructions.extend(data(&code[end..run.start], span.start + end as u32));
+        let start = span.start + run.start as u32;
+        end = run.end;
+        instructions
+            .extend(decoder.disasm_all(&code[run], start.0.into())?.iter().map(&mut describe));
+    }
+    Ok(Listing { name, bytes: span.bytes, instructions })
+}
+
+/// The stretches of instructions. Only Thumb has data between them.
+fn runs(isa: Isa, code: &[u8]) -> Vec<Range<usize>> {
+    let mut runs = Vec::from_iter((!isa.is_thumb()).then_some(0..code.len()));
+    for (offset, word) in isa.is_thumb().then(|| thumb2_instructions(code)).into_iter().flatten() {
+        let start = offset as usize;
+        let end = code.len().min(start + if word > u16::MAX.into() { 4 } else { 2 });
+        let start = runs.pop_if(|run| run.end == start).map_or(start, |run| run.start);
+        runs.push(start..end);
+    }
+    runs
+}
+
+/// A line for each aligned word, and for what is left at either end.
+fn data(bytes: &[u8], start: Address) -> impl Iterator<Item = Instruction> {
+    let (head, rest) = bytes.split_at(bytes.len().min(start.0.wrapping_neg() as usize % 4));
+    let pieces = [head].into_iter().filter(|it| !it.is_empty()).chain(rest.chunks(4));
+    pieces.scan(start.0, |next, piece| {
+        let digits: String = piece.iter().rev().map(|byte| format!("{byte:02x}")).collect();
+        let text = format!("{:<7} 0x{digits}", if piece.len() == 4 { ".word" } else { ".short" });
+        let address = std::mem::replace(next, *next + piece.len() as u32);
+        Some(Instruction { address, text, target: None, position: Vec::new() })
+    })
 }
 
 fn text(Listing { name, bytes, instructions }: &Listing) -> String {

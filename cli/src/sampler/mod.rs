@@ -122,7 +122,9 @@ impl Core for Halted<'_> {
     }
 
     fn register(&self, number: u16) -> Option<u64> {
-        self.registers.as_chunks().0.get(usize::from(number)).copied().map(u64::from_le_bytes)
+        let bytes =
+            self.registers.chunks_exact(self.isa.word_bytes() as usize).nth(number.into())?;
+        Some(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
     }
 
     fn word(&mut self, address: Address) -> Option<u32> {
