@@ -8,7 +8,6 @@ use crate::side_table::SideTable;
 use crate::snapshot::{Inputs, Snapshot};
 use crate::well_known::WellKnown;
 use crate::{BuildError, Request, objects};
-use ibrik_image::Isa;
 use ibrik_image::class::ClassTraits;
 use ibrik_image::object::ObjectRef;
 use ibrik_runtime_core::link::{Loader, Shape, Universe};
@@ -41,8 +40,7 @@ impl Program {
         let mut snapshot = Snapshot::new(&mut universe)?;
         let (jdk, class_path) = (request.jdk.clone(), request.class_path.clone());
         let includes = request.includes.clone();
-        let isa =
-            Isa::from_code(request.kernel.isa).expect("the kernels were built with this crate");
+        let isa = request.kernel.isa();
         snapshot.set_inputs(&mut universe, Inputs { isa, jdk, modules, class_path, includes });
         snapshot.check_inputs()?;
         snapshot.set_assertions(assertions.clone());
