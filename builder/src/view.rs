@@ -340,7 +340,12 @@ impl View for ClosedWorldView<'_> {
             has_array_receivers: selector
                 .is_some_and(|it| known.admits_arrays(universe, it.link.named)),
             table: tables.slot(id),
+            coverage: Coverage::Complete,
         }
+    }
+
+    fn select(&self, selector: SelectorId, class: ClassId) -> Option<MethodId> {
+        self.selector(selector).receivers.iter().find(|it| it.0 == class).map(|it| it.1)
     }
 
     fn is_subtype(&self, class: ClassId, of: ClassId) -> bool {

@@ -18,7 +18,9 @@ pub mod profile;
 mod vector;
 pub mod view;
 
+use alloc::vec::Vec;
 use backend::output::CompiledMethod;
+use ibrik_classfile::Kind;
 use ibrik_image::Isa;
 use ibrik_runtime_core::MethodId;
 use view::View;
@@ -30,6 +32,27 @@ pub fn compile(
     options: &Options,
 ) -> Result<CompiledMethod, CompileError> {
     backend::generate(&optimized_ir(view, method, options)?, view, options)
+}
+
+/// Compiles the rest of a method, for a frame that an interpreter has brought to the start of a loop
+/// at `pc` with its operand stack empty. The code takes these locals as its arguments.
+pub fn compile_rest(
+    view: &dyn View,
+    method: MethodId,
+    pc: u32,
+    options: &Options,
+) -> Result<(CompiledMethod, Vec<Local>), CompileError> {
+    let (mut function, locals) = front::translate_rest(view, options.isa, method, pc)?;
+    opt::optimize(&mut function, view, options)?;
+    Ok((backend::generate(&function, view, options)?, locals))
+}
+
+/// A part of an interpreter's frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Local {
+    Slot(u16, Kind),
+    /// What a synchronized method has locked. The compiled code releases it.
+    Lock,
 }
 
 /// What the back end is given for a method.

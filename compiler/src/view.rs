@@ -51,6 +51,10 @@ pub trait View {
 
     fn selector(&self, selector: SelectorId) -> SelectorInfo<'_>;
 
+    /// What a receiver of this very class selects, if the view can tell. It is asked only where the
+    /// receivers are not all listed.
+    fn select(&self, selector: SelectorId, class: ClassId) -> Option<MethodId>;
+
     fn is_subtype(&self, class: ClassId, of: ClassId) -> bool;
 
     /// Every class of which a value of this type can be an instance. `None` if they cannot be
@@ -60,7 +64,8 @@ pub trait View {
     /// The class of the arrays whose elements are of this primitive kind, or of `Object[]`.
     fn array_class(&self, element: Kind) -> ClassId;
 
-    /// The `java.lang.Class` of a class that has instances, or static synchronized methods.
+    /// The `java.lang.Class` of a class that has instances, or static synchronized methods. `None`
+    /// if it can move, and so must be read from the class's record.
     fn mirror(&self, class: ClassId) -> Option<ObjectRef>;
 
     fn class_of(&self, object: ObjectRef) -> ClassId;
@@ -85,6 +90,8 @@ pub enum Constant {
     Double(u64),
     Null,
     Object(ObjectRef),
+    /// An object that can move, in a static that never changes. With its class and any length.
+    Held(FieldId, ClassId, Option<u32>),
 }
 
 /// It may be wrong in any way, so it can only choose among code that is right.
@@ -151,7 +158,7 @@ bitflags::bitflags! {
 }
 
 /// The type of a parameter, a result or a field: as declared, or as the whole program proves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ValueType {
     pub kind: Kind,
     /// A class that every such reference is an instance of. Never one that only a declaration of
@@ -176,7 +183,7 @@ pub struct ClassInfo<'a> {
     pub is_leaf: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ClassOperand {
     pub class: ClassId,
     /// For `new`: the class may not be initialized yet.
@@ -190,7 +197,7 @@ pub enum Catch {
     Nothing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FieldAccess {
     pub field: FieldId,
     pub value_type: ValueType,
@@ -205,7 +212,7 @@ pub struct FieldAccess {
     pub initialize: Option<ClassId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     /// What the instruction resolves to. It gives the signature, and may be abstract.
     pub method: MethodId,
@@ -235,6 +242,26 @@ pub struct SelectorInfo<'a> {
     pub has_array_receivers: bool,
     /// `None` if all receivers select the same method: the call must then be made direct.
     pub table: Option<TableSlot>,
+    pub coverage: Coverage,
+}
+
+/// How much a selector's list of receivers says. Unless it is complete, the selector has a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Complete,
+    /// It lacks only the subtypes of this, the class that the call names, that are yet to be loaded.
+    SoFar(ClassId),
+    /// It has those that the call is likely to meet.
+    Sample,
+}
+
+/// Every subtype of `class` that can be a receiver selects `method`. Whoever loads one that does
+/// not must first patch the guards that stand for this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Assumption {
+    pub selector: SelectorId,
+    pub class: ClassId,
+    pub method: MethodId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

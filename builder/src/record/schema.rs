@@ -33,6 +33,7 @@ questions! {
     field_access(method: MethodId, pc: u32) -> Result<FieldAccess, Failure>;
     call(method: MethodId, pc: u32) -> Result<Call, Failure>;
     selector(selector: SelectorId) -> SelectorInfo<'_>;
+    select(selector: SelectorId, class: ClassId) -> Option<MethodId>;
     is_subtype(class: ClassId, of: ClassId) -> bool;
     concrete_subtypes(class: ClassId) -> Option<&[ClassId]>;
     array_class(element: Kind) -> ClassId;
@@ -54,9 +55,11 @@ structures! {
     FieldAccess { field value_type offset is_volatile is_final is_unread initialize }
     Call { method result selector interface initialize }
     Profile { calls work work_everywhere hot_count edges classes }
-    SelectorInfo<'a> { receivers has_array_receivers table }
+    SelectorInfo<'a> { receivers has_array_receivers table coverage }
+    Assumption { selector class method }
 
-    CompiledMethod { code frame_bytes points positions lines calls statements homes }
+    CompiledMethod { code frame_bytes points positions guards lines calls statements homes }
+    Guard { offset word assumption }
     Relocation { offset kind symbol addend }
     Point { offset frame_bytes traits reference_registers reference_slots position handler cache }
     Position { method pc caller }
@@ -70,7 +73,8 @@ enumerations! {
     Goal { Speed, Size }
 
     Kind { Boolean, Byte, Char, Short, Int, Long, Float, Double, Reference }
-    Constant { Int(a), Long(a), Float(a), Double(a), Null, Object(a) }
+    Constant { Int(a), Long(a), Float(a), Double(a), Null, Object(a), Held(a b c) }
+    Coverage { Complete, SoFar(a), Sample }
     Catch { Everything, Class(a), Nothing }
     TableSlot { Vtable(a), Imt { interface slot key conflicts } }
     MemoryOrder { Plain, Acquire, Release, Volatile }

@@ -3,9 +3,10 @@
 //! Each [`Item`] keeps its point and its delay slot with it, so a target's last improvements can
 //! move and merge items without looking after any table. Literals follow the code.
 
-use super::output::{MachineCode, Point, Relocation, RelocationKind, Symbol};
+use super::output::{Guard, MachineCode, Point, Relocation, RelocationKind, Symbol};
 use super::target::Target;
 use crate::CompileError;
+use crate::view::Assumption;
 use alloc::vec;
 use alloc::vec::Vec;
 use ibrik_runtime_core::Map;
@@ -68,6 +69,8 @@ pub struct Item {
     pub delay: Word,
     /// The point whose address is just after this item.
     pub point: Option<u32>,
+    /// For a branch that is a guard: the index of its assumption.
+    pub guard: Option<u32>,
     pub position: u32,
 }
 
@@ -77,7 +80,7 @@ impl Item {
     }
 
     pub fn new(kind: Kind, word: Word, position: u32) -> Item {
-        Item { kind, word, delay: Word::default(), point: None, position }
+        Item { kind, word, delay: Word::default(), point: None, guard: None, position }
     }
 
     /// Its size, if it lies at `offset`.
@@ -124,6 +127,7 @@ impl Literal {
 pub struct Assembled {
     pub code: MachineCode,
     pub points: Vec<Point>,
+    pub guards: Vec<Guard>,
     pub lines: Vec<(u32, u32)>,
     pub statements: Vec<u32>,
 }
@@ -135,6 +139,7 @@ pub struct Assembler {
     /// Each with its landing pad. Offsets are filled in at the end.
     points: Vec<(Point, Option<Label>)>,
     statements: Vec<Label>,
+    assumptions: Vec<Assumption>,
     /// Each with its own label first.
     tables: Vec<(Label, Vec<Label>)>,
     /// Those that are still to be placed. A target's last improvements may place them itself.
@@ -152,6 +157,7 @@ impl Assembler {
             labels: 0,
             points: Vec::new(),
             statements: Vec::new(),
+            assumptions: Vec::new(),
             tables: Vec::new(),
             literals: Vec::new(),
             literal_labels: Map::default(),
@@ -194,6 +200,13 @@ impl Assembler {
         let last = self.items.len() - 1;
         self.items[last].point = Some(self.points.len() as u32);
         self.points.push((point, pad));
+    }
+
+    /// Makes a guard of the last instruction, which is the target's idle branch or its inverse.
+    pub fn guard(&mut self, assumption: Assumption) {
+        let last = self.items.len() - 1;
+        self.items[last].guard = Some(self.assumptions.len() as u32);
+        self.assumptions.push(assumption);
     }
 
     /// A place for a debugger to stop.
@@ -381,6 +394,17 @@ impl Assembler {
                     let halfwords = (offsets[to.0 as usize] - table_start) / 2;
                     out.code.bytes.extend(&halfwords.to_le_bytes()[..bytes as usize]);
                     continue;
+                }
+                Kind::Branch(to) if let Some(index) = item.guard => {
+                    let [never, idle] = self.target.idle_branch();
+                    let distance = offsets[to.0 as usize] as i32 - start as i32;
+                    let jump = self.target.displaced(self.target.jump(), distance);
+                    let jump = jump.expect("a jump reaches as far as a branch");
+                    let [now, word] =
+                        if item.word.bits == never { [idle, jump] } else { [jump, idle] };
+                    let assumption = self.assumptions[index as usize];
+                    out.guards.push(Guard { offset: start, word, assumption });
+                    now.into()
                 }
                 Kind::Jump(to) | Kind::Branch(to) => {
                     Word::with(item.word.bits, Fixup::Relative(to))

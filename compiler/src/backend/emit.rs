@@ -211,6 +211,7 @@ impl<'a> Emitter<'a> {
                     (word, taken, other)
                 };
                 self.asm.branch(word, self.label(taken));
+                inst.guards.inspect(|&assumption| self.asm.guard(assumption));
                 self.go_to(other);
             }
             Op::Switch(ref cases) => {

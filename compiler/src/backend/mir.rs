@@ -7,6 +7,7 @@ use super::assembler::{Assembler, Fixup};
 use super::output::Symbol;
 use crate::ir::vector::VectorLoop;
 use crate::ir::{Alias, Callee, DebugOp, Type};
+use crate::view::Assumption;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Index;
@@ -193,6 +194,8 @@ pub struct Inst {
     pub checks_null: bool,
     /// The block at which it lands if it throws.
     pub pad: Option<usize>,
+    /// It is a branch that changes its ways when this stops holding.
+    pub guards: Option<Assumption>,
     pub position: u32,
 }
 
@@ -214,6 +217,7 @@ impl Inst {
             serves_next: false,
             checks_null: false,
             pad: None,
+            guards: None,
             position: 0,
         }
     }

@@ -85,6 +85,7 @@ fn generate_with(
         code: assembled.code,
         frame_bytes: frame.bytes,
         points: assembled.points,
+        guards: assembled.guards,
         positions: function.positions.clone(),
         lines: assembled.lines,
         calls: function.calls,

@@ -1,6 +1,6 @@
 //! What the compiler hands back: machine code that does not yet know any address.
 
-use crate::view::SelectorId;
+use crate::view::{Assumption, SelectorId};
 use alloc::vec::Vec;
 use ibrik_arch::{aarch64, mips64, thumb2};
 use ibrik_image::Address;
@@ -149,6 +149,15 @@ impl Point {
     }
 }
 
+/// An instruction that must become `word` before its assumption stops holding. One of the two is a
+/// no-op and the other a jump, so a core that runs it meanwhile sees either.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guard {
+    pub offset: u32,
+    pub word: u32,
+    pub assumption: Assumption,
+}
+
 /// How the calls of one method were bound, those in inlined bodies included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CallCounts {
@@ -166,6 +175,7 @@ pub struct CompiledMethod {
     /// In the order of their offsets.
     pub points: Vec<Point>,
     pub positions: Vec<Position>,
+    pub guards: Vec<Guard>,
     /// `(offset, position)` wherever the position changes, for disassembly and debuggers.
     pub lines: Vec<(u32, u32)>,
     pub calls: CallCounts,

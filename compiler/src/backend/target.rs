@@ -202,6 +202,10 @@ pub trait Branches {
     /// A jump that reaches all of any method.
     fn far_jump(&self, to: Label) -> Word;
     fn inverse(&self, branch: u32) -> u32;
+    /// For guards: a conditional branch that is never taken, and the no-op that stands for it.
+    fn idle_branch(&self) -> [u32; 2] {
+        unreachable!("this target loads no classes")
+    }
     /// A form of the branch that reaches further, and any instruction that must then come before it.
     fn lengthened(&self, _branch: u32) -> Option<(Option<u32>, u32)> {
         None

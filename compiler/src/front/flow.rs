@@ -179,23 +179,26 @@ impl Translator<'_> {
         self.b.effect(Op::Call(Callee::Service(Service::Throw)), &[exception]);
     }
 
-    /// Takes a synchronized method's lock, and makes the handler of last resort that releases it.
-    pub(super) fn lock_method(&mut self, params: &[Value]) -> Result<()> {
-        let object = if self.info.traits.contains(MethodTraits::STATIC) {
-            let mirror = self.view.mirror(self.info.class);
-            let mirror =
-                mirror.ok_or_else(|| self.malformed("there is no class object to lock"))?;
+    pub(super) fn lock_method(&mut self, params: &[Value]) {
+        let object = if !self.info.traits.contains(MethodTraits::STATIC) {
+            params[0]
+        } else if let Some(mirror) = self.view.mirror(self.info.class) {
             self.b.symbol(Symbol::Object(mirror))
         } else {
-            params[0]
+            let record = self.b.class(self.info.class);
+            self.mirror_in(record)
         };
         self.b.effect(Op::Java(JavaOp::MonitorEnter), &[object]);
+        self.unlock_at_the_end(object);
+    }
+
+    /// Makes returns release a synchronized method's lock, and a handler of last resort.
+    pub(super) fn unlock_at_the_end(&mut self, object: Value) {
         let (resume, (unlock, exception)) = (self.b.block, self.begin_handler());
         self.b.effect(Op::Java(JavaOp::MonitorExit), &[object]);
         self.throw(exception);
         self.b.block = resume;
         self.monitor = Some((object, unlock));
-        Ok(())
     }
 
     /// Switches to a new block whose parameter is an exception.

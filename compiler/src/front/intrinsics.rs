@@ -102,6 +102,10 @@ impl Translator<'_> {
 
     fn get_class(&mut self, object: Value) -> Value {
         let record = self.b.load(Access::CLASS, &[object]);
+        self.mirror_in(record)
+    }
+
+    pub(super) fn mirror_in(&mut self, record: Value) -> Value {
         let offset = offset_of!(ClassRecord, mirror) as i32;
         let mirror =
             self.b.load(Access::plain(Kind::Reference, offset, Alias::Immutable), &[record]);

@@ -10,11 +10,12 @@ mod debugging;
 mod flow;
 mod intrinsics;
 mod objects;
+mod resume;
 mod stack;
 
 use crate::ir::*;
 use crate::view::{Helper, MethodInfo, MethodTraits, Profile, View};
-use crate::{CompileError, backend::output::Position};
+use crate::{CompileError, Local, backend::output::Position};
 use alloc::vec::Vec;
 use ibrik_classfile::{BinaryOp, Code, Instruction};
 use ibrik_image::Isa;
@@ -77,34 +78,60 @@ pub fn translate(
             f[param].fact.low = 1;
         }
     }
-    let no_code = info.code.is_none().then(Code::default);
-    let mut translator = Translator {
-        b: Builder::at_end(&mut f, Function::ENTRY, PositionId(0)),
-        view,
-        isa,
-        method,
-        info,
-        code: info.code.or(no_code.as_ref()).expect("one of the two exists"),
-        pc: 0,
-        stack: Vec::new(),
-        locals: Variables::default(),
-        labels: Map::default(),
-        pending: Vec::new(),
-        dispatchers: Map::default(),
-        monitor: None,
-        counters: None,
-        profile,
-    };
-    translator.body()?;
-    let locals = translator.locals;
-    locals.finish(&mut f, Replacements::default());
+    Translator::fill(&mut f, view, isa, profile, |translator| translator.body())?;
     if info.traits.contains(MethodTraits::DEBUGGABLE) {
         debugging::spell_out_null_checks(&mut f, view);
     }
     Ok(f)
 }
 
+/// The rest of a method from `pc` on, and what its parameters stand for.
+pub fn translate_rest(
+    view: &dyn View,
+    isa: Isa,
+    method: MethodId,
+    pc: u32,
+) -> Result<(Function, Vec<Local>)> {
+    let mut f = Function::new(method);
+    let locals = Translator::fill(&mut f, view, isa, None, |translator| translator.resume(pc))?;
+    let locals = resume::drop_unread(&mut f, locals);
+    Ok((f, locals))
+}
+
 impl Translator<'_> {
+    /// Lets `work` translate into a function that has only its entry block.
+    fn fill<T>(
+        f: &mut Function,
+        view: &dyn View,
+        isa: Isa,
+        profile: Option<Profile>,
+        work: impl FnOnce(&mut Translator) -> Result<T>,
+    ) -> Result<T> {
+        let (method, info) = (f.method, view.method(f.method));
+        let no_code = info.code.is_none().then(Code::default);
+        let mut translator = Translator {
+            b: Builder::at_end(f, Function::ENTRY, PositionId(0)),
+            view,
+            isa,
+            method,
+            info,
+            code: info.code.or(no_code.as_ref()).expect("one of the two exists"),
+            pc: 0,
+            stack: Vec::new(),
+            locals: Variables::default(),
+            labels: Map::default(),
+            pending: Vec::new(),
+            dispatchers: Map::default(),
+            monitor: None,
+            counters: None,
+            profile,
+        };
+        let result = work(&mut translator)?;
+        let locals = translator.locals;
+        locals.finish(f, Replacements::default());
+        Ok(result)
+    }
+
     fn malformed(&self, cause: &'static str) -> CompileError {
         CompileError::Bytecode { pc: self.pc, cause }
     }
@@ -125,10 +152,14 @@ impl Translator<'_> {
             slot += declared.kind.slots();
         }
         if self.info.traits.contains(MethodTraits::SYNCHRONIZED) {
-            self.lock_method(&params)?;
+            self.lock_method(&params);
         }
+        self.translate_from(0)
+    }
+
+    fn translate_from(&mut self, pc: u32) -> Result<()> {
         self.find_labels()?;
-        self.goto(0)?;
+        self.goto(pc)?;
         while let Some((pc, block)) = self.pending.pop() {
             self.b.block = block;
             self.stack.clone_from(&self.b.f[block].params);

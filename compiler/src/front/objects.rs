@@ -6,16 +6,18 @@ use crate::view::{ClassOperand, Constant, Failure, FieldAccess, Helper};
 use ibrik_classfile::{FieldOp, Instruction};
 use ibrik_runtime_core::ClassId;
 
-impl From<Constant> for Const {
-    fn from(constant: Constant) -> Const {
-        match constant {
+impl Const {
+    /// `None` if it must be loaded.
+    pub(crate) fn of(constant: Constant) -> Option<Const> {
+        Some(match constant {
             Constant::Int(int) => Const::Int(int),
             Constant::Long(long) => Const::Long(long),
             Constant::Float(bits) => Const::Float(bits),
             Constant::Double(bits) => Const::Double(bits),
             Constant::Null => Const::Null,
             Constant::Object(object) => Const::Symbol(Symbol::Object(object)),
-        }
+            Constant::Held(..) => return None,
+        })
     }
 }
 
@@ -24,7 +26,7 @@ impl Translator<'_> {
         use Instruction as I;
         match instruction {
             I::Ldc(_) => match self.view.constant(self.method, self.pc) {
-                Ok(constant) => self.push_constant(constant.into()),
+                Ok(constant) => self.push_fixed(constant),
                 Err(failure) => return Ok(self.fail(failure)),
             },
             I::Field(op, _) => match self.view.field_access(self.method, self.pc) {
@@ -55,6 +57,16 @@ impl Translator<'_> {
             },
         }
         Ok(Flow::Continues)
+    }
+
+    fn push_fixed(&mut self, constant: Constant) {
+        self.stack.extend(Const::of(constant).map(|it| self.b.f.constant(it)));
+        if let Constant::Held(word, class, _) = constant {
+            let word = self.b.symbol(Symbol::Static(word));
+            let object = self.b.load(Access::plain(Kind::Reference, 0, Alias::Immutable), &[word]);
+            self.b.f[object].fact = Fact::exactly(class);
+            self.stack.push(object);
+        }
     }
 
     pub(super) fn fail(&mut self, failure: Failure) -> Flow {
@@ -110,7 +122,7 @@ impl Translator<'_> {
             None if !field.is_volatile
                 && let Some(fixed) = self.view.fixed_field(None, field.field) =>
             {
-                self.push_constant(fixed.into())
+                self.push_fixed(fixed)
             }
             None => {
                 let value = self.b.load(access, &[base]);

@@ -2,7 +2,7 @@
 
 use super::{Condition, Kind, MemoryOrder, Symbol};
 use crate::backend::output::Home;
-use crate::view::SelectorId;
+use crate::view::{Assumption, SelectorId};
 use ibrik_classfile::NanOrder;
 use ibrik_image::kernel::Service;
 use ibrik_image::object::{CLASS_OFFSET, LENGTH_OFFSET, elements_offset};
@@ -257,6 +257,9 @@ pub enum Op {
     BoundsCheck,
     /// `(integer)`: calls `Helper::ThrowDivideByZero` if it is zero.
     ZeroCheck,
+    /// `(receiver)`: 0 only if the assumption holds of the receiver's class. A back end sees it
+    /// without its argument, and only where a branch compares it with 0.
+    Guard(Assumption),
 
     Java(JavaOp),
     Debug(DebugOp),
@@ -324,7 +327,7 @@ impl Op {
     /// rely on a check before it.
     pub fn is_pure(self) -> bool {
         match self {
-            Op::Unary(_) | Op::Binary(_) | Op::Select(_) | Op::Split(_) => true,
+            Op::Unary(_) | Op::Binary(_) | Op::Select(_) | Op::Split(_) | Op::Guard(_) => true,
             Op::Call(Callee::Routine(_)) => true,
             Op::Java(op) => matches!(op, JavaOp::Compare(_) | JavaOp::InstanceOf(_)),
             Op::Load(access) => access.alias == Alias::Immutable && !access.checks_null,

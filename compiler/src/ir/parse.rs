@@ -7,7 +7,7 @@
 use super::print::snake;
 use super::*;
 use crate::backend::output::Home;
-use crate::view::SelectorId;
+use crate::view::{Assumption, SelectorId};
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -167,16 +167,16 @@ fn named<T: Debug>(word: &str, all: impl IntoIterator<Item = T>) -> Option<T> {
     all.into_iter().find(|item| snake(item) == word)
 }
 
-/// The first two numbers in the text; zero for each that it lacks.
-fn numbers(text: &str) -> [u32; 2] {
+/// The first numbers in the text; zero for each that it lacks.
+fn numbers<const N: usize>(text: &str) -> [u32; N] {
     let mut all = text.split(|it: char| !it.is_ascii_digit()).filter_map(|it| it.parse().ok());
-    [(); 2].map(|()| all.next().unwrap_or(0))
+    [(); N].map(|()| all.next().unwrap_or(0))
 }
 
 fn constant(word: &str) -> Option<Const> {
     if let Some(word) = word.strip_prefix('&') {
         use Symbol::*;
-        let [n, _] = numbers(word);
+        let [n] = numbers(word);
         let others = [Method(MethodId(n)), Class(ClassId(n)), Init(ClassId(n)), Static(FieldId(n))];
         let object = ObjectRef::at(Address(n)).map(Object);
         return named(word, others.into_iter().chain(object)).map(Const::Symbol);
@@ -213,7 +213,7 @@ fn access(text: &str) -> Option<Access> {
 
 fn operation(text: &str) -> Option<Op> {
     use {Binary::*, JavaOp::*, Unary::*};
-    let [n, second] = numbers(text);
+    let [n, second, third] = numbers(text);
     let (class, method, selector) = (ClassId(n), MethodId(n), SelectorId(n));
     let home = Home { slot: n as u16, is_reference: text.contains("true") };
     let mut all = Vec::from([Op::Caught, Op::Poll, Op::NullCheck, Op::BoundsCheck, Op::ZeroCheck]);
@@ -234,6 +234,7 @@ fn operation(text: &str) -> Option<Op> {
     all.extend([Compare(NanOrder::Less), Compare(NanOrder::Greater), Box(method)].map(Op::Java));
     all.extend([InstanceOf, CheckCast, CheckInterface, Initialize].map(|op| Op::Java(op(class))));
     all.extend([None, Some(ClassId(second))].map(|named| Op::Java(Invoke(selector, named))));
+    all.push(Op::Guard(Assumption { selector, class: ClassId(second), method: MethodId(third) }));
     all.extend([CheckStore, MonitorEnter, MonitorExit, Seldom].map(Op::Java));
     all.extend([DebugOp::Statement, DebugOp::Load(home), DebugOp::Store(home)].map(Op::Debug));
     if let Some(access) = text.split_once('.').and_then(|(_, rest)| access(rest)) {

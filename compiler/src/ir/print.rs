@@ -65,6 +65,7 @@ impl Display for Op {
             Op::Store(access) => write!(f, "store.{access}"),
             Op::CompareAndSet(access) => write!(f, "compare_and_set.{access}"),
             Op::MarkCard(access) => write!(f, "mark_card.{access}"),
+            Op::Guard(it) => write!(f, "guard({:?}, {:?}, {:?})", it.selector, it.class, it.method),
             Op::Call(callee) => write!(f, "call.{}", snake(callee)),
             other => f.write_str(&snake(other)),
         }

@@ -151,6 +151,7 @@ fn is_well_typed(op: Op, args: &[Type], result: Option<Type>) -> bool {
         (Op::Split(Split::Join | Split::Product(_)), [Int, Int]) => result == Some(Type::Long),
         (Op::Split(Split::Low | Split::High), [Type::Long])
         | (Op::Split(Split::UnsignedDiv | Split::Shift(_)), [Int, Int]) => result == Some(Int),
+        (Op::Guard(_), [] | [Reference]) => result == Some(Int),
         (Op::ZeroCheck, &[a]) => a.is_integer(),
         (Op::Call(_) | Op::Java(_) | Op::Debug(_), _) => true,
         _ => false,

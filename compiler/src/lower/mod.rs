@@ -8,6 +8,7 @@ mod checks;
 mod dead_stores;
 mod division;
 mod expand;
+mod guards;
 mod layout;
 mod peephole;
 mod publication;
@@ -24,6 +25,7 @@ use alloc::vec::Vec;
 use ibrik_image::Isa;
 
 pub fn finish(f: &mut Function, view: &dyn View, isa: Isa) {
+    guards::settle_guards(f);
     dead_stores::remove_dead_stores(f);
     peephole::rewrite(f);
     if view.has_threads() {

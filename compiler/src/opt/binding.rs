@@ -1,26 +1,27 @@
 //! Makes a dispatched call direct if its receiver can select only one method, and turns one with two
 //! small targets into a class test. The tests for null and for the named interface stay.
 
+use super::guard::bind_open_call;
 use super::inline::{Appetite, Inliner};
 use super::simplify::Findings;
 use crate::CompileError;
 use crate::ir::*;
 use crate::profile::classes_at;
-use crate::view::{SelectorId, View};
+use crate::view::{Coverage, SelectorId, View};
 use alloc::vec::Vec;
 use ibrik_runtime_core::{ClassId, MethodId};
 use smallvec::SmallVec;
 
 /// Class tests pay only if the bodies are inlined and at most this large.
-const SMALL_TARGET: u32 = 16;
-const MAX_CLASS_TESTS: usize = 2;
+pub const SMALL_TARGET: u32 = 16;
+pub const MAX_CLASS_TESTS: usize = 2;
 
 /// A method that the call can run, and the classes that select it.
-struct Target {
-    method: MethodId,
-    classes: SmallVec<[ClassId; 4]>,
+pub struct Target {
+    pub method: MethodId,
+    pub classes: SmallVec<[ClassId; 4]>,
     /// Whether it also serves classes that are made on the board: arrays or proxies.
-    is_open: bool,
+    pub is_open: bool,
 }
 
 /// Returns whether it changed anything.
@@ -37,6 +38,10 @@ pub fn bind_calls(
     for (block, index, call) in sites.into_iter().rev() {
         let Op::Java(JavaOp::Invoke(selector, interface)) = f[call].op else { continue };
         let receiver = findings.arguments.get(&call).map_or(Fact::OBJECT, |facts| facts[0]);
+        if !are_all_listed(inliner.view, selector, receiver) {
+            changed |= bind_open_call(f, inliner, (block, index, call), findings, appetite)?;
+            continue;
+        }
         let Some(targets) = targets(inliner.view, selector, receiver) else { continue };
         let may_test = appetite == Appetite::Full && inliner.heat.reaches(&f[block]);
         if targets.len() <= 1 || may_test && are_worth_testing(f, call, &targets, inliner)? {
@@ -45,6 +50,14 @@ pub fn bind_calls(
         }
     }
     Ok(changed)
+}
+
+fn are_all_listed(view: &dyn View, selector: SelectorId, receiver: Fact) -> bool {
+    match view.selector(selector).coverage {
+        Coverage::Complete => true,
+        Coverage::SoFar(_) => receiver.class.is_some_and(|it| view.concrete_subtypes(it).is_some()),
+        Coverage::Sample => false,
+    }
 }
 
 /// The targets, if there are at most two. One that can be told by its classes comes first.
@@ -95,7 +108,7 @@ fn are_worth_testing(
     Ok(!targets[0].is_open && targets[0].classes.len() <= MAX_CLASS_TESTS)
 }
 
-fn bind(
+pub fn bind(
     f: &mut Function,
     view: &dyn View,
     (block, index): (Block, usize),

@@ -1,4 +1,4 @@
-//! Keeps paths that the profile never saw from rejoining those that it did.
+//! Keeps paths that the profile never saw, or that a guard rules out, from rejoining the usual ones.
 //!
 //! A merge forgets what only one of its paths knows, so one failed guard, with its unknown call,
 //! would cost the usual path its classes, its loads and its confined objects. A JIT leaves for the
@@ -8,6 +8,7 @@
 //! profile returns to the fast code. Each loop keeps its one entry, except within the copy.
 
 use super::duplicate::{Duplicator, redirect, with_exit_stubs};
+use super::guard::is_fallback;
 use super::inline::size_of_blocks;
 use super::{clean_up, estimate};
 use crate::ir::*;
@@ -66,9 +67,8 @@ fn find_rejoins(f: &Function) -> Vec<(Block, Block)> {
     let mut rejoins = Vec::new();
     for &block in f.layout.iter().filter(|&&block| f[block].is_cold) {
         let BlockData { odds, instructions, terminator, .. } = &f[block];
-        let Some(before) = unseen[block.index()].or((*odds == Some(0.0)).then_some(false)) else {
-            continue;
-        };
+        let is_start = *odds == Some(0.0) || is_fallback(f, block);
+        let Some(before) = unseen[block.index()].or(is_start.then_some(false)) else { continue };
         let is_harmful = before
             || instructions.iter().any(|&it| f[it].op.is_safepoint() || f[it].op.clobbers_memory())
             || matches!(terminator, Terminator::Jump(_, args)

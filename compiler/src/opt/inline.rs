@@ -20,7 +20,7 @@ use alloc::vec::Vec;
 use ibrik_runtime_core::{Map, MethodId, Set};
 
 /// A body of this size costs no more than its call.
-const TRIVIAL: u32 = 7;
+pub const TRIVIAL: u32 = 7;
 /// The largest method that is inlined into itself.
 const RECURSIVE: u32 = 56;
 /// How much a method may grow by bodies that are not trivial. Small ones have a budget of their own,

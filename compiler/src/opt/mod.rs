@@ -8,6 +8,7 @@ mod cleanup;
 mod detour;
 mod duplicate;
 mod escape;
+mod guard;
 mod inline;
 mod locks;
 mod loops;
@@ -182,7 +183,9 @@ impl Pipeline<'_> {
         if self.pass("lock elision", locks::elide_locks)? {
             self.settle()?;
         }
-        if heat == Heat::Profiled && self.pass("detours", detour::add_detours)? {
+        let has_fallbacks = |f: &Function| f.layout.iter().any(|&it| guard::is_fallback(f, it));
+        let wants_detours = heat == Heat::Profiled || heat > Heat::Cool && has_fallbacks(self.f);
+        if wants_detours && self.pass("detours", detour::add_detours)? {
             self.inline(Heat::Cool.rounds())?;
         }
         for _ in (0..ESCAPE_ROUNDS).filter(|_| heat > Heat::Cool) {

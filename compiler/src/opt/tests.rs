@@ -42,10 +42,10 @@ fn run_pass(name: &str, f: &mut Function, view: &dyn View) {
         "place_polls" => _ = loops::place_polls(f),
         "split_loops" => _ = loops::split_loops(f, view, Heat::Hot),
         "rotate_loops" => _ = loops::rotate_loops(f, view),
-        "divide" => _ = divide(f, view, Heat::Hot),
+        "divide" => _ = divide(f, view, Heat::Hot, Isa::Aarch64),
         "expand" => _ = lower::expand(f, view, Dispatch::Caches).unwrap(),
         "convert_branches" => select::convert_branches(f),
-        "finish" => lower::finish(f, view),
+        "finish" => lower::finish(f, view, Isa::Aarch64),
         _ => panic!("there is no pass {name}"),
     }
 }
@@ -201,7 +201,13 @@ impl View for World {
             receivers: &[],
             has_array_receivers: false,
             table: Some(TableSlot::Vtable(0)),
+            coverage: Coverage::Complete,
         }
+    }
+
+    /// Each class has a method of its own.
+    fn select(&self, _: SelectorId, class: ClassId) -> Option<MethodId> {
+        Some(MethodId(class.0))
     }
 
     fn is_subtype(&self, class: ClassId, of: ClassId) -> bool {

@@ -248,6 +248,10 @@ impl Branches for Aarch64 {
         branch ^ if tests_flags { 1 } else { 1 << 24 }
     }
 
+    fn idle_branch(&self) -> [u32; 2] {
+        [a64::cbz(true, Width::W, ZR, 0), a64::NOP]
+    }
+
     fn displaced(&self, word: u32, offset: i32) -> Option<u32> {
         // The offset counts words, even in `adr`, whose two lowest bits lie elsewhere.
         let (bits, at) = match word >> 24 & 0x7e {

@@ -255,6 +255,10 @@ impl Branches for Mips64 {
         branch ^ if matches!(branch >> 26, 4..=7) { 1 << 26 } else { 1 << 16 }
     }
 
+    fn idle_branch(&self) -> [u32; 2] {
+        [self.inverse(self.jump()), mips::NOP]
+    }
+
     fn displaced(&self, word: u32, offset: i32) -> Option<u32> {
         i16::try_from((offset - HERE) >> 2).ok().map(|words| word | u32::from(words as u16))
     }

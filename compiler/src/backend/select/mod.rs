@@ -174,6 +174,15 @@ impl<'a> Selector<'a> {
 
     fn terminator(&mut self, terminator: &Terminator) -> Inst {
         let op = match terminator {
+            &Terminator::Branch(condition, [left, _], _)
+                if let Op::Guard(assumption) = self.function[left].op =>
+            {
+                let [never, _] = self.target.idle_branch();
+                let word =
+                    if condition == Condition::Ne { never } else { self.target.inverse(never) };
+                let branch = Inst::new(mir::Op::Branch(Template::of(|[]| word)), None, &[]);
+                return Inst { guards: Some(assumption), ..branch };
+            }
             &Terminator::Branch(condition, args, _) => {
                 return self.target.test(self, condition, args[0], Some(args[1]));
             }
@@ -259,6 +268,7 @@ impl<'a> Selector<'a> {
                 let inst = Inst::new(mir::Op::Debug(op, 0), def, &self.values(args));
                 self.push(inst);
             }
+            Op::Guard(_) => {}
             Op::Fence(order) => target.fence(self, order),
             Op::Unary(op) => target.unary(self, value, op, args[0]),
             Op::Binary(op) => target.binary(self, value, op, [args[0], args[1]]),

@@ -5,6 +5,7 @@ use crate::backend::assembler::Assembler;
 use crate::backend::output::{MachineCode, OutOfReach, Relocation, RelocationKind};
 use crate::backend::target::InterfaceCall;
 use crate::ir::*;
+use crate::view::{Assumption, SelectorId};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -52,6 +53,32 @@ fn check(
 
 fn field(kind: Kind, offset: i32, order: MemoryOrder) -> Access {
     Access { order, ..Access::plain(kind, offset, Alias::Any) }
+}
+
+#[test]
+fn a_guard_is_a_no_op_that_becomes_a_jump() {
+    let assumption = Assumption { selector: SelectorId(0), class: ClassId(0), method: CALLEE };
+    let expected = [
+        ["nop dmb.ish ret ret", "b dmb.ish ret ret"],
+        ["nop nop sync jr nop jr nop", "b nop sync jr nop jr nop"],
+    ];
+    for (isa, [before, after]) in Isa::ALL.into_iter().zip(expected) {
+        let mut compiled = compile(isa, &[], |b, _| {
+            let (warm, cold) = (block(b, 1.0), block(b, 0.001));
+            let operands = [b.emit(Op::Guard(assumption), &[], Some(Type::Int)), b.int(0)];
+            b.end(Terminator::Branch(Condition::Eq, operands, [warm, cold]));
+            b.block = warm;
+            b.effect(Op::Fence(MemoryOrder::Volatile), &[]);
+            b.end(Terminator::Return(None));
+            b.block = cold;
+            b.end(Terminator::Return(None));
+        });
+        assert_eq!(mnemonics(isa, &compiled.code), before);
+        let [guard] = compiled.guards[..] else { panic!("{:?}", compiled.guards) };
+        compiled.code.bytes[guard.offset as usize..][..4]
+            .copy_from_slice(&guard.word.to_le_bytes());
+        assert_eq!(mnemonics(isa, &compiled.code), after);
+    }
 }
 
 #[test]

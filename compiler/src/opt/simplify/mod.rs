@@ -186,6 +186,7 @@ impl Simplifier<'_> {
             (Op::Java(JavaOp::Compare(nan)), &[left, right], _) => {
                 self.three_way(nan, left, right).into()
             }
+            (Op::Guard(assumption), &[receiver], _) => self.guard(assumption, receiver).into(),
             (Op::Load(_), ..) => self.load(value).into(),
             (Op::Store(_), ..) => self.store(value),
             (op, ..) if op.is_check() || op.is_pure() => self.test(value),

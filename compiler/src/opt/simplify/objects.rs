@@ -2,6 +2,7 @@
 
 use super::{Rewrite, Simplifier};
 use crate::ir::*;
+use crate::view::{Assumption, Constant};
 use core::mem::offset_of;
 use ibrik_image::class::ClassRecord;
 use ibrik_image::object::elements_offset;
@@ -143,10 +144,17 @@ impl Simplifier<'_> {
         if self.class_owner(load).is_some() {
             return self.fact(base).exact_class().map(|class| Const::Symbol(Symbol::Class(class)));
         }
+        if let (Op::Load(holder), Access::LENGTH) = (self.f[base].op, access)
+            && holder.alias == Alias::Immutable
+            && let Const::Symbol(Symbol::Static(word)) = self.f.as_const(self.f[base].args[0])?
+            && let Constant::Held(.., length) = self.view.fixed_field(None, word)?
+        {
+            return length.map(|length| Const::Int(length as i32));
+        }
         let Const::Symbol(symbol) = self.f.as_const(base)? else { return None };
         match (symbol, access.alias) {
             (Symbol::Object(object), Alias::Field(field) | Alias::Final(field)) => {
-                self.view.fixed_field(Some(object), field).map(Const::from)
+                self.view.fixed_field(Some(object), field).and_then(Const::of)
             }
             (Symbol::Object(array), _) if access == Access::LENGTH => {
                 self.view.array_length(array).map(|length| Const::Int(length as i32))
@@ -157,7 +165,7 @@ impl Simplifier<'_> {
                     access.shift.map_or(Some(0), |_| self.f.as_integer(self.f[load].args[1]))?;
                 let index =
                     rest + i64::from((access.offset - elements_offset(shift) as i32) >> shift);
-                self.view.fixed_element(array, index.try_into().ok()?).map(Const::from)
+                self.view.fixed_element(array, index.try_into().ok()?).and_then(Const::of)
             }
             (Symbol::Class(class), Alias::Immutable) if access.kind.size() == 4 => self
                 .record_field(class, access.offset)
@@ -199,6 +207,16 @@ impl Simplifier<'_> {
         } else {
             Rewrite::Keep
         }
+    }
+
+    pub(super) fn guard(&mut self, assumption: Assumption, receiver: Value) -> Option<Value> {
+        // The result of an equal guard is not worth keeping, except to know that it has held.
+        let shape = (Op::Guard(assumption), Args::from_slice(&[receiver]), Some(Type::Int));
+        if self.numbered.get(&shape).is_some_and(|it| self.fact(it.0).single() != Some(0)) {
+            self.numbered.remove(&shape);
+        }
+        let selected = self.view.select(assumption.selector, self.fact(receiver).exact_class()?)?;
+        Some(self.integer((selected != assumption.method).into(), Type::Int))
     }
 
     /// Checks and `instanceof`.
