@@ -182,6 +182,9 @@ impl Collector<'_> {
             self.pending
                 .extend(objects::references_in(snapshot.memory(), object).map(Symbol::Object));
         }
+        if object == self.program.addresses.array {
+            self.pending.extend_from_slice(&self.program.addresses.symbols);
+        }
         universe.instance_fields(class).for_each(|field| self.add_value(Some(object), field));
     }
 

@@ -1,5 +1,6 @@
 //! Gives a place in a table to each call that has more than one target.
 
+use crate::reach::reflection::Entry;
 use crate::reach::{Binding, Reach};
 use ibrik_compiler::view::{SelectorId, TableSlot};
 use ibrik_image::dispatch::{ConflictEntry, imt_slot};
@@ -21,6 +22,10 @@ impl DispatchTables {
                 |&binding| if let Binding::Dispatched(id) = binding { Some(id) } else { None },
             )
             .collect();
+        polymorphic.extend(reach.reflection.methods.values().filter_map(|it| match it.entry? {
+            Entry::Dispatched(id) => Some(id),
+            Entry::Direct => None,
+        }));
         polymorphic.sort_by_key(|&id| (universe[selector(id).link.named].depth(), id));
         polymorphic.dedup();
         polymorphic.retain(|&id| selector(id).receivers.windows(2).any(|two| two[0].1 != two[1].1));

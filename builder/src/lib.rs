@@ -8,6 +8,7 @@
 
 pub mod api;
 mod assertions;
+mod catalog;
 pub mod classpath;
 mod contents;
 pub mod debug;
@@ -39,6 +40,11 @@ pub use assertions::Assertions;
 pub use error::BuildError;
 pub use ibrik_compiler::{Dispatch, Goal};
 pub use main_class::main_classes;
+
+/// What a program can find by reflection.
+pub mod reflection {
+    pub use crate::reach::reflection::{Options, Pattern, Scope};
+}
 
 use classpath::ClassPath;
 use contents::Contents;
@@ -74,6 +80,7 @@ pub struct Request<'a> {
     pub dispatch: Dispatch,
     pub goal: Goal,
     pub profiling: Profiling<'a>,
+    pub reflection: &'a reflection::Options,
     pub assertions: &'a Assertions,
     /// Compiles the application's own classes for a debugger, not for speed.
     pub debuggable: bool,

@@ -3,11 +3,12 @@
 use crate::dispatch::DispatchTables;
 use crate::jdk::Modules;
 use crate::profile::{Feedback, Profiling};
+use crate::reach::reflection::Inventory;
 use crate::reach::{self, Reach};
 use crate::side_table::SideTable;
 use crate::snapshot::{Inputs, Snapshot};
 use crate::well_known::WellKnown;
-use crate::{BuildError, Request, objects};
+use crate::{BuildError, Request, catalog, objects};
 use ibrik_image::class::ClassTraits;
 use ibrik_image::object::ObjectRef;
 use ibrik_runtime_core::link::{Loader, Shape, Universe};
@@ -20,6 +21,7 @@ pub struct Program {
     pub known: WellKnown,
     pub reach: Reach,
     pub tables: DispatchTables,
+    pub addresses: catalog::Addresses,
     /// Zero unless the class is an interface that the program sees.
     pub interface_ids: SideTable<ClassId, u16>,
     debuggable: bool,
@@ -47,9 +49,18 @@ impl Program {
         if debuggable {
             snapshot.defer_application();
         }
-        let reach = reach::analyze(&mut universe, &mut snapshot, &known, has_counters, progress);
+        let reflection = (request.reflection, &Inventory::new(&request.class_path, request.jdk));
+        let reach = reach::analyze(
+            &mut universe,
+            &mut snapshot,
+            &known,
+            has_counters,
+            reflection,
+            progress,
+        )?;
         snapshot.check_inputs()?;
         let tables = DispatchTables::new(&universe, &reach);
+        let addresses = catalog::write(&mut universe, &mut snapshot, &known, &reach, &tables)?;
 
         let mut interface_ids = SideTable::default();
         let mut ids = (2..=u16::MAX).step_by(2);
@@ -66,6 +77,7 @@ impl Program {
             known,
             reach,
             tables,
+            addresses,
             interface_ids,
             debuggable,
             has_counters,

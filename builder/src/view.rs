@@ -179,6 +179,12 @@ impl<'a> ClosedWorldView<'a> {
         self.program.reach.classes[class].initialized_on_board.and((!checked).then_some(class))
     }
 
+    /// Whether the board can make classes of this type: arrays, or proxies.
+    fn is_open(&self, class: ClassId) -> bool {
+        let Program { universe, reach, known, .. } = self.program;
+        known.admits_arrays(universe, class) || reach.classes[class].has_proxies
+    }
+
     fn is_leaf(&self, class: ClassId) -> bool {
         let element = self.program.universe.element_class(class);
         !self.program.universe[element].is_interface()
@@ -333,12 +339,11 @@ impl View for ClosedWorldView<'_> {
     }
 
     fn selector(&self, id: SelectorId) -> SelectorInfo<'_> {
-        let Program { universe, reach, known, tables, .. } = self.program;
+        let Program { reach, tables, .. } = self.program;
         let selector = reach.selectors.get(id.index());
         SelectorInfo {
             receivers: selector.map_or(&[], |selector| &selector.receivers),
-            has_array_receivers: selector
-                .is_some_and(|it| known.admits_arrays(universe, it.link.named)),
+            has_array_receivers: selector.is_some_and(|it| self.is_open(it.link.named)),
             table: tables.slot(id),
             coverage: Coverage::Complete,
         }
@@ -353,8 +358,7 @@ impl View for ClosedWorldView<'_> {
     }
 
     fn concrete_subtypes(&self, class: ClassId) -> Option<&[ClassId]> {
-        let Program { universe, reach, known, .. } = self.program;
-        (!known.admits_arrays(universe, class)).then(|| &reach.classes[class].concrete[..])
+        (!self.is_open(class)).then(|| &self.program.reach.classes[class].concrete[..])
     }
 
     fn array_class(&self, element: Kind) -> ClassId {

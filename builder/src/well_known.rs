@@ -29,7 +29,6 @@ pub struct WellKnown {
     pub mirror_array_type: FieldId,
     pub mirror_enum_constants: FieldId,
     pub interned_strings: FieldId,
-    pub classes_by_name: FieldId,
     pub spare_out_of_memory_error: FieldId,
 }
 
@@ -41,7 +40,7 @@ impl WellKnown {
         let mut load = |name: &str| universe.load(name).map_err(broken);
         let (class, string, hooks) =
             (load("java/lang/Class")?, load("java/lang/String")?, load(HOOK_CLASS)?);
-        let (interned, classes) = (load("ibrik/vm/Interned")?, load("ibrik/vm/Classes")?);
+        let interned = load("ibrik/vm/Interned")?;
         let (class_array, string_array) =
             (load("[Ljava/lang/Class;")?, load("[Ljava/lang/String;")?);
         let arithmetic = load(ARITHMETIC_CLASS)?;
@@ -98,7 +97,6 @@ impl WellKnown {
             mirror_array_type: field(class, "arrayType")?,
             mirror_enum_constants: field(class, "madeConstants")?,
             interned_strings: field(interned, "image")?,
-            classes_by_name: field(classes, "byName")?,
             spare_out_of_memory_error: field(hooks, "SPARE_OUT_OF_MEMORY")?,
         })
     }

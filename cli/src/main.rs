@@ -26,6 +26,7 @@ mod profile;
 mod program;
 mod progress;
 mod project;
+mod reflection;
 mod report;
 mod sampler;
 mod search_path;

@@ -218,6 +218,8 @@ pub struct Program {
     #[command(flatten)]
     pub tuning: Tuning,
     #[command(flatten)]
+    pub reflection: crate::reflection::Reflection,
+    #[command(flatten)]
     pub additions: crate::waveform::Wanted,
     #[command(flatten)]
     pub files: crate::files::Files,

@@ -99,8 +99,8 @@ impl<'a> Program<'a> {
              help: give them to `ibrik build`"
         );
         ensure!(
-            options.tuning == Tuning::default(),
-            "{name} is already built, so --opt and --profile cannot change it\n  \
+            options.tuning == Tuning::default() && options.reflection == Default::default(),
+            "{name} is already built, so --opt, --profile, --keep and --reflection cannot change it\n  \
              help: give them to `ibrik build`"
         );
         Ok(Program { board, debuggable, launch, options, form, has_counters: false })
@@ -209,6 +209,7 @@ impl<'a> Program<'a> {
             goal: self.options.tuning.goal(self.board),
             profiling,
             includes: self.options.data.includes(&self.launch.properties),
+            reflection: &self.options.reflection.options(),
             strict: self.options.strict,
             cache: cache_folder()
                 .map(|it| it.join("methods"))

@@ -27,6 +27,8 @@ pub enum Step {
     Class { class: String },
     Static { field: String },
     Object { class: String },
+    Lookup { at: String },
+    Keep,
 }
 
 impl Explanation {
@@ -90,6 +92,8 @@ impl Explanation {
             Why::Dispatch(site, class) => {
                 Step::Dispatch { at: site.display(universe), receiver: self.class_name(class) }
             }
+            Why::Lookup(site) => Step::Lookup { at: site.display(universe) },
+            Why::Kept => Step::Keep,
             Why::Class(class) => Step::Class { class: self.class_name(class) },
             Why::Static(field) => Step::Static { field: universe.display_field(field) },
             Why::Object(object) => {
@@ -109,6 +113,8 @@ impl fmt::Display for Step {
             Step::Runtime => write!(f, "for the runtime"),
             Step::Code { at } => write!(f, "at {at}"),
             Step::Dispatch { at, receiver } => write!(f, "at {at}, for a receiver of {receiver}"),
+            Step::Lookup { at } => write!(f, "for reflection at {at}"),
+            Step::Keep => write!(f, "for --keep"),
             Step::Class { class } => write!(f, "for the class {class}"),
             Step::Static { field } => write!(f, "in the static field {field}"),
             Step::Object { class } => write!(f, "in a snapshot object of {class}"),

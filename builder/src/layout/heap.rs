@@ -73,6 +73,10 @@ impl Writer<'_> {
                 .map(|element| self.moved(ObjectRef::at(element)))
                 .collect();
             self[section].bytes_mut(to).copy_from_slice(bytemuck::cast_slice(&moved));
+        } else if array == self.program.addresses.array {
+            let symbols = self.program.addresses.symbols.iter();
+            let addresses: Vec<Address> = symbols.map(|&symbol| self.address(symbol)).collect();
+            self[section].bytes_mut(to).copy_from_slice(bytemuck::cast_slice(&addresses));
         } else {
             self[section].bytes_mut(to).copy_from_slice(memory.bytes(from));
         }

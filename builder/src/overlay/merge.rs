@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ibrik_classfile::{
-    ClassFile, Constant, Field, FieldFlags, FieldOp, INITIALIZER, Instruction, Kind, Method,
-    MethodFlags, Replaced, descriptor,
+    Annotation, ClassFile, Constant, Element, Field, FieldFlags, FieldOp, INITIALIZER, Instruction,
+    Kind, Method, MethodFlags, Replaced, descriptor,
 };
 
 use super::patch::{FieldRule, MethodRule, Patch};
@@ -12,6 +12,10 @@ use super::{OverlayError, Result, display_member};
 
 /// Why a rule does not fit. It continues a sentence about the patch's member.
 type Fit<T = ()> = std::result::Result<T, &'static str>;
+
+// Marks by which reflection shows a class as the JDK has it.
+pub const ADDED: &str = "ibrik/patch/Add";
+const DECLARED_FLAGS: &str = "ibrik/patch/DeclaredFlags";
 
 const MISSING: &str = "matches nothing in";
 const PRESENT: &str = "is already in";
@@ -55,8 +59,13 @@ fn merge_phase(patch: &Patch, phase: Phase, class: &mut ClassFile) -> Result<()>
         match (phase, rule) {
             (Phase::Fields, FieldRule::Add) => add_field(class, field),
             (Phase::Fields, FieldRule::Value) => fix_field(class, field),
-            (Phase::Shadows, &FieldRule::Shadow { is_written }) => find_field(class, field)
-                .map(|own| own.flags.set(FieldFlags::FINAL, is_final(own) && !is_written)),
+            (Phase::Shadows, &FieldRule::Shadow { is_written }) => {
+                find_field(class, field).map(|own| {
+                    if is_written {
+                        make_writable(own)
+                    }
+                })
+            }
             _ => Ok(()),
         }
         .map_err(|cause| mismatch(&field.name, &field.descriptor, cause))?;
@@ -74,8 +83,25 @@ fn merge_phase(patch: &Patch, phase: Phase, class: &mut ClassFile) -> Result<()>
     Ok(())
 }
 
-fn is_final(field: &Field) -> bool {
-    field.flags.contains(FieldFlags::FINAL)
+fn make_writable(field: &mut Field) {
+    if field.flags.contains(FieldFlags::FINAL) {
+        field.annotations.push(mark(DECLARED_FLAGS, Some(field.flags.bits())));
+        field.flags -= FieldFlags::FINAL;
+    }
+}
+
+fn mark(type_name: &str, value: Option<u16>) -> Annotation {
+    let value = value.map(|value| ("value".into(), Element::Int(Kind::Int, value.into())));
+    Annotation {
+        type_name: type_name.into(),
+        visible: false,
+        elements: value.into_iter().collect(),
+    }
+}
+
+/// The flags that the JDK gives a member with these annotations, if a patch has changed them.
+pub fn declared_flags(annotations: &[Annotation]) -> Option<u16> {
+    Annotation::find(annotations, DECLARED_FLAGS)?.int("value").map(|flags| flags as u16)
 }
 
 /// The target's counterpart of `field`, which gains its marks.
@@ -98,7 +124,9 @@ fn add_field(class: &mut ClassFile, field: &Field) -> Fit {
     if class.fields.iter().any(|own| own.name == field.name) {
         return Err(PRESENT);
     }
-    class.fields.push(field.clone());
+    let mut field = field.clone();
+    field.annotations.push(mark(ADDED, None));
+    class.fields.push(field);
     Ok(())
 }
 
@@ -129,10 +157,12 @@ fn fix_field(class: &mut ClassFile, field: &Field) -> Fit {
 }
 
 fn add_method(class: &mut ClassFile, method: &Method) -> Fit {
-    match class.method(&method.name, &method.descriptor) {
-        None => class.methods.push(method.clone()),
-        Some(_) => return Err(PRESENT),
+    if class.method(&method.name, &method.descriptor).is_some() {
+        return Err(PRESENT);
     }
+    let mut method = method.clone();
+    method.annotations.push(mark(ADDED, None));
+    class.methods.push(method);
     Ok(())
 }
 
@@ -162,7 +192,11 @@ fn replace(class: &mut ClassFile, method: &Method) -> Fit {
         false => Replaced::Bytecode(own.code.as_ref().and_then(|code| code.line_at(0))),
     };
     let of_the_body = MethodFlags::SYNCHRONIZED | MethodFlags::NATIVE | MethodFlags::ABSTRACT;
-    own.flags = (own.flags - of_the_body) | (method.flags & of_the_body);
+    let declared = own.flags;
+    own.flags = (declared - of_the_body) | (method.flags & of_the_body);
+    if own.flags != declared {
+        own.annotations.push(mark(DECLARED_FLAGS, Some(declared.bits())));
+    }
     own.code = method.code.clone();
     if let Some(code) = &mut own.code {
         Arc::make_mut(code).replaced = Some(replaced);

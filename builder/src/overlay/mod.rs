@@ -21,6 +21,8 @@ use std::{env, fs, io, iter};
 
 use ibrik_classfile::{ClassFile, Name, ParseError, descriptor};
 
+pub use merge::{ADDED, declared_flags};
+
 use fence::Fence;
 use patch::Patch;
 

@@ -62,7 +62,11 @@ fn a_replacement_keeps_the_access_and_can_call_the_original() {
     let tick = clock.method("tick", "(LClock;)I").unwrap();
     assert_eq!(tick.flags, MethodFlags::PUBLIC);
     assert_eq!(
-        tick.annotations.iter().map(|it| &*it.type_name).collect::<Vec<_>>(),
+        tick.annotations
+            .iter()
+            .filter(|it| it.visible)
+            .map(|it| &*it.type_name)
+            .collect::<Vec<_>>(),
         ["ibrik/patch/Inline"]
     );
     assert_eq!(

@@ -18,7 +18,6 @@ impl Analysis<'_> {
         self.note_demand(link.method, &arguments, at.site);
         let binding = if self.universe[link.method].is_static() {
             self.initialize(self.universe[link.method].class, Why::Code(at.site));
-            self.note_static_call(link.method, &arguments, at.site);
             Binding::Direct { target: link.method, proved: true }
         } else {
             let receiver = arguments.first_mut()?;
@@ -40,10 +39,21 @@ impl Analysis<'_> {
         if result != Fact::Any {
             self.watch(subject, at.block);
         }
+        let result = match self.note_call(link, &arguments, at.site) {
+            Some(class) if result != Fact::Nothing => {
+                self.mirror_fact(class, Why::Code(at.site))?
+            }
+            _ => result,
+        };
         match descriptor::result_kind(&self.universe[link.method].descriptor) {
             Some(kind) => frame.push(kind, result),
             None => (result != Fact::Nothing).then_some(()),
         }
+    }
+
+    fn mirror_fact(&mut self, class: ClassId, why: Why) -> Option<Fact> {
+        self.see_class(class, why);
+        Some(Fact::Object(self.reach.classes[class].mirror?, self.known.class))
     }
 
     fn bind(&mut self, link: CallLink, receiver: Fact, site: Site) -> Binding {
@@ -53,8 +63,10 @@ impl Analysis<'_> {
         match receiver.exact_class() {
             _ if receiver == Fact::Nothing => Binding::Throws,
             Some(class) if !self.universe.is_subtype(class, link.named) => Binding::Throws,
-            Some(class) => Binding::Direct { target: self.select(link, class, site), proved: true },
-            None if link.is_virtual => Binding::Dispatched(self.selector_for(link, site)),
+            Some(class) => {
+                Binding::Direct { target: self.select(link, class, Some(site)), proved: true }
+            }
+            None if link.is_virtual => Binding::Dispatched(self.selector_for(link, site, None)),
             None => Binding::Direct { target: link.method, proved: false },
         }
     }
@@ -106,7 +118,12 @@ impl Analysis<'_> {
         &mut self.reach.selectors[selector.index()]
     }
 
-    fn selector_for(&mut self, link: CallLink, first_site: Site) -> SelectorId {
+    pub(super) fn selector_for(
+        &mut self,
+        link: CallLink,
+        first_site: Site,
+        reflective: Option<Why>,
+    ) -> SelectorId {
         let next = SelectorId(self.reach.selectors.len() as u32);
         let id = *self.selector_ids.entry(link).or_insert(next);
         if id == next {
@@ -115,6 +132,7 @@ impl Analysis<'_> {
             self.reach.selectors.push(SelectorReach {
                 link,
                 first_site,
+                reflective,
                 receivers,
                 result,
                 arguments,
@@ -124,7 +142,7 @@ impl Analysis<'_> {
     }
 
     /// Passes `arguments` to every receiver's method, and to those of receivers still to come.
-    fn dispatch(&mut self, id: SelectorId, arguments: &[Fact]) {
+    pub(super) fn dispatch(&mut self, id: SelectorId, arguments: &[Fact]) {
         let selector = self.selector(id);
         if selector.arguments.is_empty() {
             selector.arguments = arguments.to_vec();
@@ -144,9 +162,11 @@ impl Analysis<'_> {
     }
 
     pub(super) fn add_receiver(&mut self, id: SelectorId, class: ClassId) {
-        let SelectorReach { mut link, first_site, .. } = *self.selector(id);
+        let SelectorReach { mut link, first_site, reflective, .. } = *self.selector(id);
         link.through_interface &= class != Universe::OBJECT; // it stands for the arrays
-        let target = self.select(link, class, first_site);
+        let site = reflective.is_none().then_some(first_site);
+        let target =
+            self.select_for_proxy(link, class).unwrap_or_else(|| self.select(link, class, site));
         self.selector(id).receivers.push((class, target));
         let selectors = &mut self.reach.methods[target].selectors;
         if !selectors.contains(&id) {
@@ -158,10 +178,12 @@ impl Analysis<'_> {
 
     fn call_receiver(&mut self, id: SelectorId, class: ClassId, target: MethodId) {
         let selector = self.selector(id);
-        let (mut arguments, why) =
-            (selector.arguments.clone(), Why::Dispatch(selector.first_site, class));
-        arguments[0] =
-            if class == Universe::OBJECT { Fact::NonNull } else { Fact::instance_of(class) };
+        let mut arguments = selector.arguments.clone();
+        let why = selector.reflective.unwrap_or(Why::Dispatch(selector.first_site, class));
+        // These two stand for classes that are made on the board.
+        let is_exact =
+            class != Universe::OBJECT && self.reach.reflection.proxy_parent != Some(class);
+        arguments[0] = if is_exact { Fact::instance_of(class) } else { Fact::NonNull };
         self.call(target, &arguments, why);
     }
 }

@@ -28,9 +28,14 @@ impl Analysis<'_> {
     }
 
     /// The method that `link` runs on an instance of `class`, or one that throws in its place.
-    pub(super) fn select(&mut self, link: CallLink, class: ClassId, site: Site) -> MethodId {
+    pub(super) fn select(
+        &mut self,
+        link: CallLink,
+        class: ClassId,
+        site: Option<Site>,
+    ) -> MethodId {
         self.universe.select(link, class).unwrap_or_else(|error| {
-            self.report(&error, class, site);
+            site.into_iter().for_each(|site| self.report(&error, class, site));
             let key = (error, link.method);
             if let Some(&thrower) = self.throwers.get(&key) {
                 return thrower;

@@ -254,6 +254,7 @@ impl Analysis<'_> {
             }
             _ => {
                 let class = self.link_class(site)?;
+                self.note_class_literal(site, class);
                 self.reach.classes[class].mirror?
             }
         };

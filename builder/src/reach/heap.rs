@@ -69,7 +69,7 @@ impl Analysis<'_> {
             self.see_class(class, why);
         }
         if let Initialization::Done = self.snapshot.initialize(self.universe, class) {
-            return;
+            return self.note_initialized(class);
         }
         self.reach.classes[class].initialized_on_board = Some(why);
         self.see_class(class, why);

@@ -15,15 +15,16 @@ mod fact;
 mod failures;
 mod flow;
 mod heap;
+pub mod reflection;
 mod why;
 
 pub use fact::Fact;
 pub use why::Why;
 
-use crate::Progress;
 use crate::side_table::SideTable;
 use crate::snapshot::Snapshot;
 use crate::well_known::WellKnown;
+use crate::{BuildError, Progress};
 use ibrik_compiler::view::{Failure, Helper, SelectorId};
 use ibrik_image::object::ObjectRef;
 use ibrik_runtime_core::link::{CallLink, LinkError, Universe};
@@ -53,6 +54,7 @@ pub struct Reach {
     pub failures: Map<LinkError, Failure>,
     /// Each link error of the application's code, with the first place that meets it.
     pub problems: BTreeMap<LinkError, Site>,
+    pub reflection: reflection::Reflection,
 }
 
 #[derive(Default)]
@@ -82,8 +84,11 @@ pub struct ClassReach {
     pub concrete: Vec<ClassId>,
     /// Whether the program sees a proper subtype.
     pub has_subtypes: bool,
-    initialization_known: bool,
-    allocated: bool,
+    /// Whether a proxy can be an instance of it. Then `concrete` does not tell the whole story.
+    pub has_proxies: bool,
+    pub initialization_known: bool,
+    /// Whether the board makes instances, whose fields start out as zero.
+    pub allocated: bool,
     /// The selectors that name it.
     selectors: Vec<SelectorId>,
     /// The live snapshot objects that have its fields.
@@ -104,6 +109,8 @@ pub struct FieldReach {
 pub struct SelectorReach {
     pub link: CallLink,
     pub first_site: Site,
+    /// Why reflection needs it, if it did before any call.
+    reflective: Option<Why>,
     pub receivers: Vec<(ClassId, MethodId)>,
     pub result: Fact,
     arguments: Vec<Fact>,
@@ -146,7 +153,7 @@ struct Analysis<'a> {
     selector_ids: Map<CallLink, SelectorId>,
     /// What stands in for a method whose selection fails, by error and resolved method.
     throwers: Map<(LinkError, MethodId), MethodId>,
-    by_name: by_name::ByName,
+    search: reflection::Search<'a>,
     demands: demand::Demands,
     methods_reached: usize,
 }
@@ -156,8 +163,10 @@ pub fn analyze(
     snapshot: &mut Snapshot,
     known: &WellKnown,
     has_counters: bool,
+    (options, inventory): (&reflection::Options, &reflection::Inventory),
     progress: &dyn Fn(Progress),
-) -> Reach {
+) -> Result<Reach, BuildError> {
+    let search = reflection::Search::new(universe, options, inventory)?;
     let mut analysis = Analysis {
         universe,
         snapshot,
@@ -171,7 +180,7 @@ pub fn analyze(
         snapshot_is_stale: true,
         selector_ids: Map::default(),
         throwers: Map::default(),
-        by_name: by_name::ByName::default(),
+        search,
         demands: demand::Demands::default(),
         methods_reached: 0,
     };
@@ -183,7 +192,7 @@ pub fn analyze(
             progress(Progress::Analyzing { methods: reported });
         }
     }
-    analysis.reach
+    inventory.check().map(|()| analysis.reach)
 }
 
 impl Analysis<'_> {
@@ -218,7 +227,7 @@ impl Analysis<'_> {
         } else if std::mem::take(&mut self.snapshot_is_stale) {
             self.rescan_snapshot();
         } else {
-            return self.publish_classes_by_name() || self.meet_demands();
+            return self.meet_demands() || self.grow_reflection();
         }
         true
     }

@@ -19,6 +19,10 @@ pub enum Why {
     Static(FieldId),
     /// This snapshot object refers to it, or is an instance of it.
     Object(ObjectRef),
+    /// This call could find it by reflection.
+    Lookup(Site),
+    /// `--keep` names it.
+    Kept,
 }
 
 impl Reach {
@@ -26,15 +30,18 @@ impl Reach {
     /// chain ends.
     pub fn chain(&self, why: Why) -> impl Iterator<Item = Why> + '_ {
         std::iter::successors(Some(why), |&why| match why {
-            Why::Runtime => None,
-            Why::Code(site) | Why::Dispatch(site, _) => self.methods[site.method].why,
+            Why::Runtime | Why::Kept => None,
+            Why::Code(site) | Why::Dispatch(site, _) | Why::Lookup(site) => {
+                self.methods[site.method].why
+            }
             Why::Class(class) => self.classes[class].why,
             Why::Static(field) => self.fields[field].read,
             Why::Object(object) => self.objects.get(&object).copied(),
         })
     }
 
-    /// One warning for each link error of the application's code.
+    /// One warning for each link error of the application's code. Code that is kept only in case
+    /// reflection asks for it gets none: a library is full of what needs optional libraries.
     pub fn warnings(&self, universe: &Universe) -> Vec<String> {
         let describe = |(error, &site)| {
             let sites = self.chain(Why::Code(site)).filter_map(|why| match why {
@@ -51,7 +58,15 @@ impl Reach {
             let note = note.unwrap_or_default();
             format!("if this path runs, it throws {error}\n  reached by: {steps}{note}")
         };
-        self.problems.iter().map(describe).collect()
+        let is_certain = |(_, site): &(_, &Site)| {
+            !self.chain(Why::Code(**site)).any(|why| matches!(why, Why::Lookup(_)))
+        };
+        let idle = self.reflection.idle_patterns.iter().map(|pattern| {
+            format!(
+                "--keep {pattern} matches nothing\n  help: a nested class is written Outer$Inner"
+            )
+        });
+        self.problems.iter().filter(is_certain).map(describe).chain(idle).collect()
     }
 }
 

@@ -81,6 +81,8 @@ impl Snapshot {
             "modifiers" => return Some(Value::Int(modifiers(universe, id).bits().into())),
             "isLocalOrAnonymous" => return Some(file.enclosing_method.is_some().into()),
             "hasRecordComponents" => return Some(file.record_components.is_some().into()),
+            "isPlatform" => return Some((class.loader == Loader::Platform).into()),
+            "isInternal" => return Some((!class.exported).into()),
             "isGenerated" => return Some(class.host.is_some().into()),
             "isComparableToItself" => return Some(is_comparable_to_itself(class).into()),
             "hasAssertionsEnabled" => {
@@ -112,9 +114,27 @@ impl Snapshot {
     fn mirror_array(&mut self, universe: &Universe, classes: &[ClassId]) -> Value {
         let mirrors = classes.iter().map(|&class| Some(self.mirror(universe, class)));
         let mirrors: Vec<_> = mirrors.collect();
-        let array = self.new_reference_array(self.mirrors.array_class, &mirrors);
+        self.new_reference_table(self.mirrors.array_class, &mirrors).into()
+    }
+
+    /// A read-only array.
+    pub fn new_reference_table(
+        &mut self,
+        class: ClassId,
+        elements: &[Option<ObjectRef>],
+    ) -> ObjectRef {
+        let array = self.new_reference_array(class, elements);
         self.heap.freeze(array);
-        array.into()
+        array
+    }
+
+    /// A read-only array of numbers, from their bytes.
+    pub fn new_table(&mut self, class: ClassId, kind: Kind, bytes: &[u8]) -> ObjectRef {
+        let array = self.heap.new_array(class, kind, bytes.len() as u32 / kind.size());
+        let elements = crate::objects::elements(self.memory(), array, kind);
+        self.heap.arena.bytes_mut(elements).copy_from_slice(bytes);
+        self.heap.freeze(array);
+        array
     }
 }
 

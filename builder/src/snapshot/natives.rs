@@ -11,7 +11,7 @@ use ibrik_image::object::{HEADER_BYTES, ObjectRef};
 use ibrik_image::{Memory, Span};
 use ibrik_runtime_core::interpreter::{Fault, Place, Value, World, element_offset};
 use ibrik_runtime_core::intrinsic::Intrinsic;
-use ibrik_runtime_core::link::{Field, Loader, Method, Shape};
+use ibrik_runtime_core::link::{Field, Loader, Method, Shape, Universe};
 use ibrik_runtime_core::{ClassId, MethodId, math};
 
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +30,7 @@ pub(super) enum Native {
     IsInstance,
     EnsureInitialized,
     FindClass,
+    Caller,
     Primitive,
     FieldOffset,
     FieldDeclarer,
@@ -67,8 +68,10 @@ impl Native {
             ("ArrayCopy", "copy") => Native::CopyArray,
             ("Classes", "isSubtype") => Native::IsSubtype,
             ("Classes", "isInstance") => Native::IsInstance,
-            ("Classes", "ensureInitialized") => Native::EnsureInitialized,
+            ("Classes", "ensureInitialized" | "initializeFound") => Native::EnsureInitialized,
             ("Classes", "find") => Native::FindClass,
+            ("Callers", "ofAsker") => Native::Caller,
+            ("reflect/Description", "of") => Native::BoardOnly,
             ("Classes", "primitive") => Native::Primitive,
             ("Classes", "fieldOffset") => Native::FieldOffset,
             ("NamedFields", "declarer") => Native::FieldDeclarer,
@@ -97,7 +100,9 @@ impl Evaluator<'_> {
     ) -> Outcome<Option<Value>> {
         let is_platform = self.transaction().is_platform;
         Ok(Some(match native {
-            Native::BoardOnly => {
+            // As on the board, one class of the JDK stands for all.
+            Native::Caller if is_platform => self.mirror(Universe::OBJECT).into(),
+            Native::BoardOnly | Native::Caller => {
                 return Err(Reason::Asks(self.universe.display_method(method)).into());
             }
             Native::Input => return self.read_input(method, arguments),

@@ -6,9 +6,9 @@ import ibrik.patch.Inline;
 
 /** Makes arrays of classes that are not constants, and the array classes that the image lacks. */
 public final class ArrayClasses {
-    private static final int MAX_DIMENSIONS = 255;
+    static final int MAX_DIMENSIONS = 255;
     /** An array inherits the vtable of {@code Object}, which has no more methods than this. */
-    private static final int VTABLE_SLOTS = 11;
+    static final int VTABLE_SLOTS = 11;
 
     private ArrayClasses() {}
 

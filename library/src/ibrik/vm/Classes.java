@@ -1,16 +1,17 @@
 package ibrik.vm;
 
 import ibrik.jdk.lang.ClassPatch;
+import ibrik.vm.reflect.Catalog;
 
 /**
  * What a mirror cannot answer from its own fields.
  *
- * <p>At build time the builder answers for every public method here itself.
+ * <p>At build time the builder answers itself for the methods here that read records or tables.
  */
 public final class Classes {
-    /** The classes that some call of {@code Class.forName} names. The builder fills it. */
-    static Class<?>[] byName;
-    /** Likewise the fields that constants name: holder, name and type of each, and its offset. */
+    private static final String LETTERS = "ZBCSIJFDV";
+
+    /** The fields that constants name: holder, name and type of each, and its offset. */
     static Object[] fieldKeys;
     static int[] fieldOffsets;
 
@@ -33,16 +34,79 @@ public final class Classes {
         }
     }
 
-    /** The class of a binary name, or null. */
+    public static boolean isInitialized(Class<?> type) {
+        int init = Raw.peekConstantInt(ClassPatch.of(type).record + Layout.CLASS_INIT);
+        return init == 0 || Raw.peekInt(init + Layout.INIT_STATE) == Layout.INITIALIZED;
+    }
+
+    /** A class that was found by its name may be in the image without its initializer. */
+    public static void initializeFound(Class<?> type) {
+        Catalog.requireInitializable(type);
+        ensureInitialized(type);
+    }
+
+    /** The class of a binary name that is no array's, or null. */
     public static Class<?> find(String name) {
-        if (byName != null) {
-            for (Class<?> type : byName) {
-                if (type.getName().equals(name)) {
-                    return type;
-                }
+        return Catalog.find(name);
+    }
+
+    /** The class or array class of a binary name. One that was left out is an error. */
+    public static Class<?> load(String name) throws ClassNotFoundException {
+        int dimensions = 0;
+        while (name.startsWith("[", dimensions)) {
+            dimensions++;
+        }
+        Class<?> type = dimensions == 0 ? require(name) : element(name, dimensions);
+        for (int level = 0; level < dimensions; level++) {
+            type = type.arrayType();
+        }
+        return type;
+    }
+
+    private static Class<?> require(String name) throws ClassNotFoundException {
+        Class<?> type = find(name);
+        if (type == null) {
+            Catalog.requireAbsent(name);
+            throw new ClassNotFoundException(name);
+        }
+        return type;
+    }
+
+    private static Class<?> element(String name, int dimensions) throws ClassNotFoundException {
+        if (dimensions <= ArrayClasses.MAX_DIMENSIONS) {
+            if (name.startsWith("L", dimensions) && name.endsWith(";")) {
+                return require(name.substring(dimensions + 1, name.length() - 1));
+            }
+            Class<?> type = name.length() == dimensions + 1 ? ofLetter(name.charAt(dimensions)) : null;
+            if (type != null && type != void.class) {
+                return type;
             }
         }
-        return null;
+        throw new ClassNotFoundException(name.replace('.', '/'));
+    }
+
+    /** The primitive type that a letter of a descriptor stands for, or null. */
+    public static Class<?> ofLetter(char letter) {
+        return switch (letter) {
+            case 'Z' -> boolean.class;
+            case 'B' -> byte.class;
+            case 'C' -> char.class;
+            case 'S' -> short.class;
+            case 'I' -> int.class;
+            case 'J' -> long.class;
+            case 'F' -> float.class;
+            case 'D' -> double.class;
+            case 'V' -> void.class;
+            default -> null;
+        };
+    }
+
+    public static String letterOf(Class<?> primitive) {
+        int at = 0;
+        while (ofLetter(LETTERS.charAt(at)) != primitive) {
+            at++;
+        }
+        return LETTERS.substring(at, at + 1);
     }
 
     /** Only the initializers of the box classes ask, and they run at build time. */

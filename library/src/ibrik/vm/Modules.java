@@ -1,11 +1,11 @@
 package ibrik.vm;
 
 /** The module that messages and stack traces name for a class. The image itself has no modules. */
-final class Modules {
+public final class Modules {
     private Modules() {}
 
     /** Null for the class path. */
-    static String of(String className) {
+    public static String of(String className) {
         int start = 0;
         while (className.charAt(start) == '[') {
             start++;

@@ -8,8 +8,8 @@ public final class StackTraces {
     private static final int MAX_DEPTH = 1024;
 
     /** The fields of a position, and of a method's record, in their order. */
-    private static final int METHOD = 0, LINE = 1, CALLER = 2;
-    private static final int CLASS_NAME = 0, NAME = 1, FILE = 2, TRAITS = 3;
+    static final int METHOD = 0, LINE = 1, CALLER = 2;
+    static final int CLASS_NAME = 0, NAME = 1, FILE = 2, TRAITS = 3;
 
     @ReadOnly
     private static final int[] NO_FRAMES = {};
@@ -85,16 +85,16 @@ public final class StackTraces {
         return false;
     }
 
-    private static boolean has(int method, int trait) {
+    static boolean has(int method, int trait) {
         return (number(method, TRAITS) & trait) != 0;
     }
 
-    private static String text(int method, int field) {
+    static String text(int method, int field) {
         return Texts.read(follow(method, field));
     }
 
     /** An address is kept as how far it lies before the record. */
-    private static int follow(int record, int field) {
+    static int follow(int record, int field) {
         int distance = number(record, field);
         return distance == 0 ? 0 : record - distance;
     }

@@ -110,15 +110,6 @@ final class VmPatches {
         private TrustedLists() {}
     }
 
-    @Patch("jdk.internal.reflect.Reflection")
-    static final class Reflection {
-        /** Nothing that is not fenced off cares who calls it. */
-        @Replace
-        public static Class<?> getCallerClass() {
-            return null;
-        }
-    }
-
     @Patch("java.security.AccessController")
     static final class Privileges {
         @Replace

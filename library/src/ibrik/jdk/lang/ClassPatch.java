@@ -2,16 +2,15 @@ package ibrik.jdk.lang;
 
 import ibrik.patch.Add;
 import ibrik.patch.Inline;
+import ibrik.patch.LooksUp;
 import ibrik.patch.Patch;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
+import ibrik.platform.BuiltInLoader;
 import ibrik.vm.ArrayClasses;
 import ibrik.vm.Classes;
-import ibrik.vm.Hooks;
 import ibrik.vm.Layout;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
+import ibrik.vm.reflect.Description;
 import java.util.Objects;
 
 /**
@@ -30,7 +29,14 @@ public final class ClassPatch {
     /** Whether the class is declared to implement {@code Comparable} of itself. */
     @Add public boolean isComparableToItself;
 
+    /** Null until reflection asks. */
+    @Add public Description description;
+    /** Whether the class is the JDK's or the overlay's, and whether the application may not name it. */
+    @Add public boolean isPlatform;
+    @Add public boolean isInternal;
+
     @Shadow private String name;
+    @Shadow private final ClassLoader classLoader;
     @Shadow private Class<?> componentType;
     @Add private final int traits;
     @Add private final int modifiers;
@@ -61,6 +67,28 @@ public final class ClassPatch {
         this.componentType = component.self();
         this.modifiers = component.modifiers & VISIBILITY | FINAL_AND_ABSTRACT;
         this.superclass = Object.class;
+        this.classLoader = null;
+    }
+
+    /** The mirror of a proxy class. */
+    @Add
+    public ClassPatch(int record, String name, String simpleName, int modifiers,
+            Class<?> superclass, Class<?>[] interfaces, ClassLoader loader) {
+        this.record = record;
+        this.traits = 0;
+        this.name = name;
+        this.simpleName = simpleName;
+        this.modifiers = modifiers;
+        this.superclass = superclass;
+        this.interfaces = interfaces;
+        this.nestHost = self();
+        this.classLoader = loader;
+    }
+
+    /** The loader of a class that was made on the board. Null for a class of the image. */
+    @Add
+    public ClassLoader definer() {
+        return classLoader;
     }
 
     @Add
@@ -127,6 +155,15 @@ public final class ClassPatch {
     @Replace
     public boolean isHidden() {
         return isGenerated;
+    }
+
+    /** The JDK's expects the name of a hidden class to have a slash in it. */
+    @Replace
+    public String descriptorString() {
+        if (isPrimitive()) {
+            return Classes.letterOf(self());
+        }
+        return (isArray() ? name : "L" + name + ";").replace('.', '/');
     }
 
     @Replace
@@ -205,20 +242,25 @@ public final class ClassPatch {
     }
 
     @Replace
+    @LooksUp(LooksUp.CLASSES)
     public static Class<?> forName(String name) throws ClassNotFoundException {
-        return forName0(name, true, null, null);
+        Class<?> type = Classes.load(Objects.requireNonNull(name));
+        Classes.initializeFound(type);
+        return type;
     }
 
     @Replace
     private static Class<?> forName0(
             String name, boolean initialize, ClassLoader loader, Class<?> caller)
             throws ClassNotFoundException {
-        Class<?> type = Classes.find(Objects.requireNonNull(name));
-        if (type == null) {
-            throw new ClassNotFoundException(name);
+        boolean isBuiltIn = loader == null || loader instanceof BuiltInLoader;
+        Class<?> type =
+                name.startsWith("[") || isBuiltIn ? Classes.load(name) : loader.loadClass(name);
+        if (type == null || loader == null && !type.isArray() && !of(type).isPlatform) {
+            throw new ClassNotFoundException(name.replace('.', '/'));
         }
         if (initialize) {
-            Classes.ensureInitialized(type);
+            Classes.initializeFound(type);
         }
         return type;
     }
@@ -255,60 +297,4 @@ public final class ClassPatch {
         }
         return enumConstants;
     }
-
-    // The image describes no members, annotations or generic types.
-
-    @Replace
-    private Field[] privateGetDeclaredFields(boolean publicOnly) {
-        throw Hooks.unsupported("Reflection on fields");
-    }
-
-    @Replace
-    private Field[] privateGetPublicFields() {
-        throw Hooks.unsupported("Reflection on fields");
-    }
-
-    @Replace
-    private Method[] privateGetDeclaredMethods(boolean publicOnly) {
-        throw Hooks.unsupported("Reflection on methods");
-    }
-
-    @Replace
-    private Method[] privateGetPublicMethods() {
-        throw Hooks.unsupported("Reflection on methods");
-    }
-
-    @Replace
-    private Constructor<?>[] privateGetDeclaredConstructors(boolean publicOnly) {
-        throw Hooks.unsupported("Reflection on constructors");
-    }
-
-    @Replace
-    private Object[] getEnclosingMethod0() {
-        throw Hooks.unsupported("Reflection on methods");
-    }
-
-    @Replace
-    private static Factory getReflectionFactory() {
-        throw Hooks.unsupported("Reflection on members");
-    }
-
-    @Replace
-    private GenericInfo getGenericInfo() {
-        throw Hooks.unsupported("Reflection on generic types");
-    }
-
-    @Replace
-    private Annotations annotationData() {
-        throw Hooks.unsupported("Reflection on annotations");
-    }
-
-    @Patch("jdk.internal.reflect.ReflectionFactory")
-    static final class Factory {}
-
-    @Patch("sun.reflect.generics.repository.ClassRepository")
-    static final class GenericInfo {}
-
-    @Patch("java.lang.Class$AnnotationData")
-    static final class Annotations {}
 }

@@ -12,8 +12,36 @@ import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 final class UpdaterPatches {
     private UpdaterPatches() {}
 
+    // The JDK's factories ask for their caller, which only a stack on the board can tell.
+
+    @Patch("java.util.concurrent.atomic.AtomicIntegerFieldUpdater")
+    static class IntFactory {
+        @Replace
+        public static AtomicIntegerFieldUpdater<?> newUpdater(Class<?> holder, String name) {
+            return (AtomicIntegerFieldUpdater<?>) (Object) new OfInt(holder, name, null);
+        }
+    }
+
+    @Patch("java.util.concurrent.atomic.AtomicLongFieldUpdater")
+    static class LongFactory {
+        @Replace
+        public static AtomicLongFieldUpdater<?> newUpdater(Class<?> holder, String name) {
+            return (AtomicLongFieldUpdater<?>) (Object) new OfLong(holder, name, null);
+        }
+    }
+
+    @Patch("java.util.concurrent.atomic.AtomicReferenceFieldUpdater")
+    static class ReferenceFactory {
+        @Replace
+        public static AtomicReferenceFieldUpdater<?, ?> newUpdater(
+                Class<?> holder, Class<?> type, String name) {
+            Object updater = new OfReference(holder, type, name, null);
+            return (AtomicReferenceFieldUpdater<?, ?>) updater;
+        }
+    }
+
     @Patch("java.util.concurrent.atomic.AtomicIntegerFieldUpdater$AtomicIntegerFieldUpdaterImpl")
-    abstract static class OfInt extends AtomicIntegerFieldUpdater<Object> {
+    static final class OfInt extends IntFactory {
         @Shadow private long offset;
         @Shadow private Class<?> tclass;
         @Shadow private Class<?> cclass;
@@ -26,7 +54,7 @@ final class UpdaterPatches {
     }
 
     @Patch("java.util.concurrent.atomic.AtomicLongFieldUpdater$CASUpdater")
-    abstract static class OfLong extends AtomicLongFieldUpdater<Object> {
+    static final class OfLong extends LongFactory {
         @Shadow private long offset;
         @Shadow private Class<?> tclass;
         @Shadow private Class<?> cclass;
@@ -40,7 +68,7 @@ final class UpdaterPatches {
 
     @Patch("java.util.concurrent.atomic.AtomicReferenceFieldUpdater"
             + "$AtomicReferenceFieldUpdaterImpl")
-    abstract static class OfReference extends AtomicReferenceFieldUpdater<Object, Object> {
+    static final class OfReference extends ReferenceFactory {
         @Shadow private long offset;
         @Shadow private Class<?> tclass;
         @Shadow private Class<?> cclass;
