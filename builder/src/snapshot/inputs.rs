@@ -3,6 +3,7 @@
 //! Resources, locales, zones and services are chosen and decoded by Java code that runs here, much
 //! of it the JDK's own. This module only hands it bytes and names, which are read-only from birth.
 
+use super::transaction::HANDLER;
 use super::world::Outcome;
 use super::{Evaluator, Reason, Snapshot};
 use crate::BuildError;
@@ -89,6 +90,7 @@ impl Evaluator<'_> {
         let class = self.universe.load(&class.replace('.', "/")).map_err(Reason::Link)?;
         let method = self.universe[class].methods().find(|&it| &*self.universe[it].name == name);
         let method = method.ok_or_else(|| Reason::Throws("java.lang.NoSuchMethodError".into()))?;
+        self.transaction().budget = HANDLER;
         self.require(class)?;
         interpreter::call(self, method, arguments).map(drop).map_err(|abrupt| match abrupt {
             Abrupt::Stop(reason) => reason,

@@ -30,6 +30,8 @@ pub(super) struct Budget {
 const APPLICATION: Budget =
     Budget { steps: 4 << 20, allocated_bytes: 8 << 20, kept_bytes: 256 << 10 };
 const PLATFORM: Budget = Budget { steps: 64 << 20, allocated_bytes: 64 << 20, kept_bytes: 4 << 20 };
+/// A handler may decode every locale at once.
+pub(super) const HANDLER: Budget = Budget { steps: 1 << 32, allocated_bytes: 1 << 29, ..PLATFORM };
 
 /// The arena is never reclaimed, and its addresses have 32 bits.
 const MAX_ARENA_BYTES: u64 = 1 << 30;

@@ -9,6 +9,34 @@ final class Options {
         for (String pattern : Inputs.resources()) {
             ResourceKeeper.check(pattern);
         }
+        for (String pattern : Inputs.locales()) {
+            Locales.Keeper.keepMatching(pattern);
+        }
+        for (String pattern : Inputs.timeZones()) {
+            Zones.Keeper.keepMatching(pattern);
+        }
+        for (String pattern : Inputs.charsets()) {
+            Charsets.Keeper.keepMatching(pattern);
+        }
+        Locales.Keeper.keepOfLaunch(property("user.language", "en"), property("user.script", ""),
+                property("user.country", "US"), property("user.variant", ""));
+        Zones.Keeper.keepOfLaunch(property("user.timezone", "UTC"));
+        // A property's value counts as a constant of the program.
+        for (String entry : Inputs.properties()) {
+            String value = entry.substring(entry.indexOf('=') + 1);
+            Locales.Keeper.consider(value);
+            Zones.Keeper.consider(value);
+            Charsets.Keeper.consider(value);
+        }
+    }
+
+    /** What a {@code -D} option that came with the build says. */
+    static String property(String name, String fallback) {
+        String value = fallback;
+        for (String entry : Inputs.properties()) {
+            value = entry.startsWith(name + "=") ? entry.substring(name.length() + 1) : value;
+        }
+        return value;
     }
 
     /** {@code *} stands for any text, and {@code all} for everything. */

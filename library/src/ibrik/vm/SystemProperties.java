@@ -89,6 +89,12 @@ public final class SystemProperties {
         return value != null ? value : defaultOf(name);
     }
 
+    /** Only a {@code -D} option counts. */
+    public static String ofLaunch(String name, String fallback) {
+        String value = find(Launch.properties(), name);
+        return value != null ? value : fallback;
+    }
+
     public static synchronized Properties table() {
         if (Build.isInitializingPlatform()) {
             return defaults();

@@ -7,6 +7,7 @@ import ibrik.patch.Patch;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
 import ibrik.vm.ArrayCopy;
+import ibrik.vm.Build;
 import ibrik.vm.ConsoleInput;
 import ibrik.vm.ConsoleOutput;
 import ibrik.vm.Heap;
@@ -80,7 +81,7 @@ final class SystemPatch {
 
     @Replace
     public static long currentTimeMillis() {
-        return Outside.wallTime() / 1_000_000;
+        return Build.assumesFarFuture() ? Build.FAR_FUTURE_MILLIS : Outside.wallTime() / 1_000_000;
     }
 
     @Replace

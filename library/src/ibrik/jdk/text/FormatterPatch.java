@@ -1,13 +1,14 @@
 package ibrik.jdk.text;
 
 import ibrik.patch.Add;
+import ibrik.patch.OnConstants;
 import ibrik.patch.Patch;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
-import ibrik.vm.Hooks;
+import ibrik.platform.Locales;
+import ibrik.vm.LeftOutError;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.UnknownFormatConversionException;
 
 /** Reads format strings without a regular expression, which would double the size of a program. */
@@ -16,6 +17,7 @@ final class FormatterPatch {
     @Add private static final String FLAGS = "-#+ 0,(<";
 
     @Replace
+    @OnConstants("ibrik.platform.Locales$Keeper.onConstants")
     private List<Object> parse(String format) {
         List<Object> parts = new ArrayList<>();
         for (int at = 0; at < format.length(); ) {
@@ -49,8 +51,10 @@ final class FormatterPatch {
         if (end == precision + 1 || !(conversion == '%' || isLetter(conversion))) {
             throw new UnknownFormatConversionException(format.substring(start, start + 1));
         }
-        if ((conversion | 0x20) == 't' && isLetter(peek(format, end + 1))) {
-            throw Hooks.unsupported("Formatting dates and times with %t");
+        char next = peek(format, end + 1);
+        boolean isDate = (conversion | 0x20) == 't' && (next == '%' || isLetter(next));
+        if (isDate && !Locales.formatsDates) {
+            throw new LeftOutError("Formatting dates with %t", "--locales en-US");
         }
 
         Specifier specifier = new Specifier(this, 's');
@@ -58,6 +62,11 @@ final class FormatterPatch {
         specifier.flags(format, flags, width);
         specifier.width(format, precision > width ? width : -1, precision);
         specifier.precision(format, end > precision ? precision : -1, end);
+        parts.add(specifier);
+        if (Locales.formatsDates && isDate) {
+            specifier.makeDate(conversion == 'T', next);
+            return end + 2;
+        }
         specifier.conversion(conversion);
         switch (conversion | 0x20) {
             case 'b', 'h', 's' -> specifier.checkGeneral();
@@ -66,7 +75,6 @@ final class FormatterPatch {
             case 'a', 'e', 'f', 'g' -> specifier.checkFloat();
             default -> specifier.checkText();
         }
-        parts.add(specifier);
         return end + 1;
     }
 
@@ -110,10 +118,27 @@ final class FormatterPatch {
         @Shadow native void checkInteger();
         @Shadow native void checkFloat();
         @Shadow native void checkText();
+        @Shadow native void checkDateTime();
 
-        @Replace
-        private void printDateTime(Object value, Locale locale) {
-            throw Hooks.unsupported("Formatting dates and times with %t");
+        @Shadow private boolean dt;
+        @Shadow private Flags f;
+
+        /** Unless this is live, nothing that prints a date is. */
+        @Add
+        void makeDate(boolean isUpperCase, char conversion) {
+            dt = true;
+            if (isUpperCase) {
+                f.add(Flags.UPPERCASE);
+            }
+            conversion(conversion);
+            checkDateTime();
         }
+    }
+
+    @Patch("java.util.Formatter$Flags")
+    static final class Flags {
+        @Shadow static Flags UPPERCASE;
+
+        @Shadow native Flags add(Flags more);
     }
 }
