@@ -90,6 +90,7 @@ public final class Locales {
                 return;
             }
             KEPT.add(locale);
+            Unicode.hasCasingByMarks |= List.of("az", "lt", "tr").contains(locale.getLanguage());
             others = new Link<>(tag(locale), locale, others);
             for (Consumer<Locale> listener : LISTENERS) {
                 listener.accept(locale);

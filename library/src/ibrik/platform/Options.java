@@ -24,6 +24,7 @@ final class Options {
         // A property's value counts as a constant of the program.
         for (String entry : Inputs.properties()) {
             String value = entry.substring(entry.indexOf('=') + 1);
+            Logs.Keeper.consider(entry);
             Locales.Keeper.consider(value);
             Zones.Keeper.consider(value);
             Charsets.Keeper.consider(value);

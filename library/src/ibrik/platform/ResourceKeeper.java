@@ -29,7 +29,9 @@ final class ResourceKeeper {
 
     /** One pattern of {@code --resources}. */
     static void check(String pattern) {
-        boolean isUsed = pattern.startsWith("!");
+        keepOfJdk(pattern);
+        Unicode.hasNames |= pattern.equals(Unicode.NAMES);
+        boolean isUsed = pattern.startsWith("!") || Inputs.jdkResource(pattern) != null;
         for (int entry = 0; entry < FILES.length; entry++) {
             for (String name : FILES[entry]) {
                 if (Options.matches(pattern, name)) {

@@ -6,6 +6,7 @@ import ibrik.patch.NeverInline;
 import ibrik.patch.Patch;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
+import ibrik.vm.Build;
 import ibrik.vm.ReferenceHandler;
 import java.lang.ref.ReferenceQueue;
 
@@ -22,7 +23,8 @@ public abstract class ReferencePatch {
 
     @Replace
     ReferencePatch(Object referent, ReferenceQueue<?> queue) {
-        if (queue != null) {
+        // What the snapshot refers to is never collected.
+        if (queue != null && !Build.isInitializingPlatform()) {
             ReferenceHandler.ensureStarted();
         }
         this.referent = referent;

@@ -157,6 +157,13 @@ final class LoaderPatches {
             return defineClass(name, bytes, 0, bytes.length, domain);
         }
 
+        @Shadow private ConcurrentHashMap<?, ?> classLoaderValueMap;
+
+        @Replace
+        synchronized ConcurrentHashMap<?, ?> createOrGetClassLoaderValueMap() {
+            return classLoaderValueMap != null ? classLoaderValueMap : (classLoaderValueMap = new ConcurrentHashMap<>());
+        }
+
         @Replace
         private void initializeJavaAssertionMaps() {
             classAssertionStatus = new HashMap<>();
@@ -208,6 +215,11 @@ final class LoaderPatches {
     @Patch("jdk.internal.loader.BootLoader")
     static final class Boot {
         @Replace
+        public static ConcurrentHashMap<?, ?> getClassLoaderValueMap() {
+            return BootValues.ALL;
+        }
+
+        @Replace
         public static Class<?> loadClassOrNull(String name) {
             return BuiltInLoader.findOrNull(null, name);
         }
@@ -233,6 +245,12 @@ final class LoaderPatches {
         public static Stream<Package> packages() {
             return Packages.all(null).stream();
         }
+    }
+
+    static final class BootValues {
+        static final ConcurrentHashMap<?, ?> ALL = new ConcurrentHashMap<>();
+
+        private BootValues() {}
     }
 
     @Patch("jdk.internal.loader.ClassLoaders")

@@ -133,7 +133,7 @@ final class ZonePatches {
 
     @Patch("java.time.zone.Ser")
     static final class Decoder {
-        @Shadow static native Object read(DataInput in);
+        @Shadow static native java.io.Serializable read(DataInput in);
     }
 
     @Patch("sun.util.calendar.ZoneInfo")
