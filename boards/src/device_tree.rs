@@ -62,6 +62,11 @@ impl<'a> DeviceTree<'a> {
         self.property(Some(node), name).is_some_and(|value| is(bytes(value), text))
     }
 
+    /// The random bytes that the boot loader has left, padded to whole words with zeros.
+    pub fn seed(self) -> Option<&'a [u8]> {
+        self.property(Some("chosen"), "rng-seed").map(bytes)
+    }
+
     /// A property of the root, or of the first child that has it and is called `node`.
     fn property(self, node: Option<&str>, name: &str) -> Option<&'a [u32]> {
         let word = |index: usize| self.0.get(index).map(|&word| u32::from_be(word));

@@ -17,6 +17,7 @@ pub mod data_area;
 pub mod device_tree;
 #[cfg(feature = "firmware")]
 pub mod drivers;
+pub mod entropy;
 pub mod facts;
 mod latitude;
 pub mod loongson3;

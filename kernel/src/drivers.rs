@@ -52,6 +52,12 @@ pub trait Drivers {
         None
     }
 
+    /// Puts true random bytes at the start of `room`, and says how many were ready. `None` if the
+    /// board has no source, or has no more. Callers take turns, and none waits here.
+    fn entropy(_room: &mut [u8]) -> Option<usize> {
+        None
+    }
+
     /// Writes a line back from the caches, so that it outlasts a reset.
     fn write_back(_line: &CacheLine) {}
 }

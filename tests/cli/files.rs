@@ -1,4 +1,4 @@
-//! `--files`, and what a board cannot do.
+//! `--files`, the boards' entropy, and what a board cannot do.
 
 use crate::sandbox::{Sandbox, boards};
 use std::fs;
@@ -52,4 +52,23 @@ fn a_folder_that_cannot_be_taken_is_refused_by_name() {
     }
     fs::File::create(&odd).unwrap().set_len(5 << 30).unwrap();
     build("root").refused(&["root/etc/odd", "the board holds"]);
+}
+
+#[test]
+fn each_boot_draws_other_random_bytes_or_says_that_it_cannot() {
+    let sandbox = Sandbox::new();
+    let main = "System.out.print(java.util.UUID.randomUUID());";
+    sandbox.write(
+        "Id.java",
+        format!("class Id {{ public static void main(String[] a) {{ {main} }} }}"),
+    );
+    for board in boards() {
+        sandbox.run(&format!("build --board {board} -o id.elf Id.java")).succeeded();
+        let (first, second) = (sandbox.run("run id.elf"), sandbox.run("run id.elf"));
+        if ["virt", "malta", "raspi3b"].contains(&board) || first.status == Some(0) {
+            assert_ne!(first.succeeded().stdout, second.succeeded().stdout, "{board}");
+        } else {
+            assert!(first.stderr.contains("no source of entropy"), "{first:#?}");
+        }
+    }
 }

@@ -5,6 +5,7 @@ pub mod bcm_gpio;
 pub mod bcm_interrupts;
 pub mod bcm_mailbox;
 pub mod bcm_power;
+pub mod bcm_rng;
 pub mod cfi;
 pub mod cmsdk_uart;
 pub mod gic;

@@ -2,18 +2,20 @@
 
 use super::{FLASH_BYTES, MALTA};
 use crate::drivers::{cfi::Cfi, i8259::I8259, ns16550::Ns16550};
-use crate::{facts, registers::Registers};
+use crate::{entropy, facts, registers::Registers};
 use core::marker::PhantomData;
 use embedded_hal::delay::DelayNs;
 use ibrik_arch::mips64::{self, CountTimer, Mips64};
 use ibrik_arch::{Clock, Region};
 use ibrik_devices::{channels::Calendar, drivers::mc146818::Mc146818};
-use ibrik_image::Address;
+use ibrik_image::{Address, Isa, Span};
 use ibrik_kernel::drivers::{self, Drivers, NoDrivers};
 use ibrik_kernel::{Board, Uart};
 use ibrik_loader::Handoff;
 
 const RAM_START: Address = Address(0x8000_0000);
+/// What the memory map leaves to the boot monitor, but for its exception vectors.
+const MONITOR_RAM: Span = Span::new(Address(0x8000_1000), (2 << 20) - 0x1000);
 
 pub(super) const PIC: I8259 = I8259(registers(0x1800_0020, 2));
 pub const UART: Ns16550 = Ns16550(registers(0x1800_03f8, 8));
@@ -60,6 +62,18 @@ pub(super) fn take_volume<D: DelayNs>(handoff: Option<&Handoff>, delay: D) -> Op
     }
 }
 
+/// QEMU's stand-in for the boot monitor has a seed in its environment.
+fn keep_seed() {
+    let Span { start, bytes } = MONITOR_RAM;
+    // SAFETY: it is RAM, which nothing writes once the monitor has gone.
+    let memory = unsafe {
+        core::slice::from_raw_parts(Isa::Mips64.widen(start) as *const u8, bytes as usize)
+    };
+    if let Some(seed) = entropy::in_environment(memory, start.0, mips64::boot_environment()) {
+        entropy::BOOT_SEED.keep(&seed);
+    }
+}
+
 pub struct Malta<D = NoDrivers>(PhantomData<D>);
 
 impl<D: Drivers> Board for Malta<D> {
@@ -85,6 +99,9 @@ impl<D: Drivers> Board for Malta<D> {
         start_console();
         PIC.start(1 << UART_INTERRUPT);
         timer().keep_time();
+        if D::ARE_PRESENT {
+            keep_seed();
+        }
         0
     }
 

@@ -3,6 +3,7 @@
 use super::hardware::{self, Malta};
 use crate::data_area;
 use crate::drivers::BAUD;
+use crate::entropy::BOOT_SEED;
 use crate::registers::Registers;
 use alloc::boxed::Box;
 use core::ops::Range;
@@ -76,6 +77,10 @@ impl Drivers for Peripherals {
     fn data_area(handoff: Option<&Handoff>) -> Option<Box<dyn DataArea>> {
         let volume = || hardware::take_volume(handoff, Nap::<WithDrivers>::default());
         data_area::open(&super::MALTA, handoff, volume)
+    }
+
+    fn entropy(room: &mut [u8]) -> Option<usize> {
+        BOOT_SEED.take(room)
     }
 
     fn write_back(line: &CacheLine) {

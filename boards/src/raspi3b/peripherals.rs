@@ -2,7 +2,7 @@
 
 use super::hardware::{self, MAILBOX, PERIPHERALS, Raspi3b};
 use crate::data_area;
-use crate::drivers::{BAUD, bcm_mailbox::Clock};
+use crate::drivers::{BAUD, bcm_mailbox::Clock, bcm_rng::BcmRng};
 use crate::registers::Registers;
 use alloc::boxed::Box;
 use core::ops::Range;
@@ -24,6 +24,7 @@ use ibrik_loader::Handoff;
 pub type WithDrivers = Raspi3b<Peripherals>;
 
 const PWM_CLOCK: u32 = 0x3f10_10a0;
+const RNG: u32 = 0x3f10_4000;
 const SPI: u32 = 0x3f20_4000;
 const I2C: [u32; 2] = [0x3f20_5000, 0x3f80_4000];
 const PWM: u32 = 0x3f20_c000;
@@ -148,6 +149,10 @@ impl Drivers for Peripherals {
     fn data_area(handoff: Option<&Handoff>) -> Option<Box<dyn DataArea>> {
         let volume = || hardware::take_volume(handoff, Nap::<WithDrivers>::default());
         data_area::open(&super::RASPI3B, handoff, volume)
+    }
+
+    fn entropy(room: &mut [u8]) -> Option<usize> {
+        Some(BcmRng(block(RNG, 0x10)).read(room))
     }
 
     fn write_back(line: &CacheLine) {

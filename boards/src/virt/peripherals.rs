@@ -7,6 +7,7 @@ use super::hardware::{self, Virt};
 use crate::data_area;
 use crate::device_tree::DeviceTree;
 use crate::drivers::BAUD;
+use crate::entropy::BOOT_SEED;
 use crate::pci_cards::PciCards;
 use crate::registers::Registers;
 use alloc::boxed::Box;
@@ -44,6 +45,7 @@ static HAS_PCI: AtomicBool = AtomicBool::new(false);
 pub(super) fn look_in(tree: DeviceTree) {
     HAS_GPIO.store(tree.address_of("pl061") == Some(GPIO.into()), Relaxed);
     HAS_PCI.store(tree.address_of("pcie") == Some(CARDS.configuration.into()), Relaxed);
+    BOOT_SEED.keep(tree.seed().unwrap_or_default());
 }
 
 fn require(device: &AtomicBool) -> Result<(), Error> {
@@ -92,6 +94,10 @@ impl Drivers for Peripherals {
     fn data_area(handoff: Option<&Handoff>) -> Option<Box<dyn DataArea>> {
         let volume = || hardware::take_volume(handoff, Nap::<WithDrivers>::default());
         data_area::open(&super::VIRT, handoff, volume)
+    }
+
+    fn entropy(room: &mut [u8]) -> Option<usize> {
+        BOOT_SEED.take(room)
     }
 
     fn write_back(line: &CacheLine) {

@@ -25,6 +25,8 @@ const CLOSE: u32 = 66;
 const FORGET: u32 = 67;
 /// Calls the board crate's function whose number is the handle, with the data as its frame.
 const NATIVE: u32 = 96;
+/// Fills the start of the data from the board's entropy source, and gives the number of bytes.
+const ENTROPY: u32 = 97;
 
 /// Plus the nanoseconds after which to call again, if no interrupt will tell.
 const NOT_YET: u64 = 1 << 63;
@@ -100,6 +102,7 @@ fn serve<B: Board>(handle: Handle, request: u32, argument: u64, data: Data) -> O
             let native = super::natives::ibrik_native(handle).ok_or(Error::Unsupported)?;
             slowly::<B>(data, true, |frame| Ok(native(frame)))
         }
+        ENTROPY => Ok(B::Drivers::entropy(data.bytes(machine)).ok_or(Error::NoSuchDevice)? as u64),
         FORGET => {
             let caller = caller();
             with_hub::<B, _>(|hub| hub.forget(handle, caller));

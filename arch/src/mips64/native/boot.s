@@ -25,6 +25,7 @@ reset:
     andi    $12, $12, 0x3ff
 1:  bnez    $12, 1b
      move   $16, $7
+    move    $17, $6
 
     mfc0    $12, $16                    # Config.K0: if kseg0 is uncached (2), make it write-back (3)
     andi    $13, $12, 7
@@ -65,7 +66,8 @@ reset:
     load_address $5, __bss_end
     jal     ibrik_zero
      nop
-    load_address $12, {boot_argument}
+    load_address $12, {boot_arguments}
+    sd      $17, 8($12)
     j       ibrik_boot
      sd     $16, 0($12)
 

@@ -49,7 +49,7 @@ ibrik_loader_start:                     # $7 is kept for Rust
     status = const Status::RUNNING.union(Status::BEV).bits(),
 );
 
-/// Runs `firmware` from its first byte, with `argument` in `a3`.
+/// Runs `firmware` from its first byte, with `argument` in `a3` and no environment.
 ///
 /// # Safety
 /// The span holds a firmware for this board.
@@ -61,6 +61,7 @@ pub unsafe fn enter(firmware: Span, argument: u64) -> ! {
             ".set noat; .set noreorder",
             "jr.hb $25",
             "nop",
+            in("$6") 0u64,
             in("$7") argument,
             in("$25") super::wide(firmware.start),
             options(noreturn),

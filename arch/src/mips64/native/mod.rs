@@ -38,7 +38,7 @@ global_asm!(
     ".set pop",
     status = const Status::RUNNING.bits(),
     boot_vectors = const Status::BEV.bits(),
-    boot_argument = sym BOOT_ARGUMENT,
+    boot_arguments = sym BOOT_ARGUMENTS,
     exit_frame = const offset_of!(ThreadRecord, exit_frame),
     card_shift = const CARD_SHIFT,
 );
@@ -102,11 +102,16 @@ impl Status {
     }
 }
 
-static BOOT_ARGUMENT: AtomicU64 = AtomicU64::new(0);
+static BOOT_ARGUMENTS: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 
 /// What the boot loader left in `a3`: by YAMON's protocol, the size of RAM.
 pub fn boot_argument() -> u64 {
-    BOOT_ARGUMENT.load(Relaxed)
+    BOOT_ARGUMENTS[0].load(Relaxed)
+}
+
+/// What it left in `a2`: by the same protocol, the address of its environment.
+pub fn boot_environment() -> u32 {
+    BOOT_ARGUMENTS[1].load(Relaxed) as u32
 }
 
 fn wide(address: Address) -> u64 {
