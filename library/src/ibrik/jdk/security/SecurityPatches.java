@@ -10,8 +10,13 @@ import ibrik.platform.Inputs;
 import ibrik.security.Catalog;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.security.AlgorithmParameterGeneratorSpi;
+import java.security.AlgorithmParametersSpi;
+import java.security.KeyStoreSpi;
+import java.security.NoSuchAlgorithmException;
 import java.security.Provider;
 import java.security.Security;
+import java.util.Objects;
 import java.util.Properties;
 
 /** The list of providers is made at build time. No jar is verified, and no policy limits a key. */
@@ -38,6 +43,15 @@ final class SecurityPatches {
 
         @Replace
         private static void invalidateSMCache(String key) {}
+
+        /** The other engines name their own. */
+        @Replace
+        private static Class<?> getSpiClass(String type) {
+            return type.equals("KeyStore") ? KeyStoreSpi.class
+                    : type.equals("AlgorithmParameters") ? AlgorithmParametersSpi.class
+                    : type.equals("AlgorithmParameterGenerator") ? AlgorithmParameterGeneratorSpi.class
+                    : null;
+        }
     }
 
     @Patch("sun.security.jca.ProviderList")
@@ -148,6 +162,26 @@ final class SecurityPatches {
         @Replace
         static Exception getVerificationResult(Provider provider) {
             return null;
+        }
+    }
+
+    @Patch("javax.crypto.CryptoPermission")
+    static class Permission {}
+
+    @Patch("javax.crypto.CryptoAllPermission")
+    static final class Unlimited extends Permission {
+        @Shadow private static Unlimited INSTANCE;
+    }
+
+    @Patch("javax.crypto.Cipher")
+    static final class Limits {
+        @Shadow
+        private static native String[] tokenizeTransformation(String name) throws NoSuchAlgorithmException;
+
+        @Replace
+        private static Permission getConfiguredPermission(String name) throws NoSuchAlgorithmException {
+            tokenizeTransformation(Objects.requireNonNull(name));
+            return Unlimited.INSTANCE;
         }
     }
 
