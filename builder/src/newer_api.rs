@@ -36,7 +36,7 @@ pub fn note(universe: &Universe, error: &LinkError, site: Site) -> Option<String
         None => descriptor::binary_name(class),
     };
     Some(format!(
-        "\n  cause: {} was compiled for Java {}, and the class library of Java 17 has no such {api}\n  \
+        "\n  cause: {} was compiled for Java {}, and the class library of Java 17 has no {api}\n  \
          help: `javac --release 17` reports every use of a newer API",
         user.binary_name(),
         version.java_release()

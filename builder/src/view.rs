@@ -108,8 +108,8 @@ impl<'a> ClosedWorldView<'a> {
         let has_body = method.code.is_some() || method.service.is_some();
         let never_returns = has_body && reached.why.is_some() && reached.result == Fact::Nothing;
         traits.set(MethodTraits::NEVER_RETURNS, never_returns);
-        if universe[method.class].loader == Loader::Platform {
-            traits |= MethodTraits::PLATFORM;
+        traits.set(MethodTraits::PLATFORM, universe[method.class].loader == Loader::Platform);
+        if universe[method.class].is_trusted() {
             for (annotation, hint) in HINTS {
                 if universe.method_has_annotation(id, annotation) {
                     traits |= hint;

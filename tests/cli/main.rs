@@ -1,6 +1,7 @@
 //! Tests of the `ibrik` command, as a user meets it: real builds, and real boots under QEMU.
 
 mod bad_input;
+mod class_files;
 mod debugging;
 mod faults;
 mod files;

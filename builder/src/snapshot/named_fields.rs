@@ -21,6 +21,7 @@ pub(super) struct NamedFields {
     declarers: (FieldId, ClassId),
     modifiers: (FieldId, ClassId),
     are_incomplete: FieldId,
+    have_floating: FieldId,
 }
 
 impl NamedFields {
@@ -28,6 +29,7 @@ impl NamedFields {
         let classes = library_class(universe, "ibrik/vm/Classes")?;
         let details = library_class(universe, "ibrik/vm/NamedFields")?;
         let are_incomplete = library_field(universe, details, "areIncomplete")?;
+        let have_floating = library_field(universe, details, "haveFloating")?;
         let mut table = |owner, name, class| {
             Ok::<_, BuildError>((
                 library_field(universe, owner, name)?,
@@ -42,6 +44,7 @@ impl NamedFields {
             declarers: table(details, "declarers", "[Ljava/lang/Class;")?,
             modifiers: table(details, "modifiers", "[I")?,
             are_incomplete,
+            have_floating,
         })
     }
 }
@@ -104,6 +107,8 @@ impl Snapshot {
             self.statics.insert(field, table.into());
         }
         let fields = || offered.iter().map(|&(_, field)| &universe[field]);
+        let have_floating = fields().any(|it| matches!(it.kind, Kind::Float | Kind::Double));
+        self.statics.insert(self.named_fields.have_floating, have_floating.into());
         self.store_numbers(offsets, fields().map(|it| it.offset as i32).collect());
         self.store_numbers(modifiers, fields().map(|it| it.flags.bits().into()).collect());
         true

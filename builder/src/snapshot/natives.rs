@@ -35,6 +35,7 @@ pub(super) enum Native {
     FieldOffset,
     FieldDeclarer,
     FieldModifiers,
+    MayBeFloating,
     Intern,
     CaptureStack,
     Math(fn(f64, f64) -> f64),
@@ -76,6 +77,7 @@ impl Native {
             ("Classes", "fieldOffset") => Native::FieldOffset,
             ("NamedFields", "declarer") => Native::FieldDeclarer,
             ("NamedFields", "modifiers") => Native::FieldModifiers,
+            ("NamedFields", "mayBeFloating") => Native::MayBeFloating,
             ("Interned", "intern") => Native::Intern,
             ("StackTraces", "capture") => Native::CaptureStack,
             _ => return None,
@@ -155,6 +157,7 @@ impl Evaluator<'_> {
             }
             Native::FieldOffset => Value::Int(self.named_field(arguments)?.offset as i32),
             Native::FieldModifiers => Value::Int(self.named_field(arguments)?.flags.bits().into()),
+            Native::MayBeFloating => true.into(),
             Native::FieldDeclarer => {
                 let declarer = self.named_field(arguments)?.class;
                 self.mirror(declarer).into()

@@ -8,7 +8,7 @@ use alloc::{format, sync::Arc};
 use ibrik_classfile::Instruction::{ArrayStore, Dup, If, Ldc, New, NewReferenceArray};
 use ibrik_classfile::{
     Assembler, CONSTRUCTOR, ClassFile, Condition, Constant, ConstantPool, DynamicRef, FieldOp,
-    InvokeKind, Kind, Method, MethodFlags, Name, OBJECT,
+    InvokeKind, Kind, MemberRef, Method, MethodFlags, Name, OBJECT, descriptor,
 };
 
 use super::convert::convert;
@@ -24,7 +24,7 @@ pub(super) fn call_site(site: &mut Site) -> Result<Assembler> {
     push_resolution(site, &mut code, push_type)?;
     pack_parameters(&mut code, site.descriptor, 0)?;
     code.invoke(InvokeKind::Virtual, RESOLUTION, "call", RUN);
-    return_unboxed(&mut code, ibrik_classfile::descriptor::result(site.descriptor))?;
+    return_unboxed(&mut code, descriptor::result(site.descriptor))?;
     Ok(code)
 }
 
@@ -37,10 +37,27 @@ pub fn dynamic_constant(
 ) -> Result<ClassFile> {
     let mut site = Site::new(host, pool, constant, class_name)?;
     let mut code = Assembler::for_static("()V");
+    if let Some(holder) = holder_of_field(&site) {
+        code.string(format!("{}#{}", descriptor::binary_name(holder), site.name));
+        code.invoke(InvokeKind::Static, "ibrik/vm/Keep", "matching", "(Ljava/lang/String;)V");
+    }
     push_resolution(&mut site, &mut code, push_class)?;
     code.invoke(InvokeKind::Virtual, RESOLUTION, "value", "()Ljava/lang/Object;");
     return_unboxed(&mut code, site.descriptor)?;
     with_entry(site.class, &format!("(){}", site.descriptor), code)
+}
+
+/// The class in which the JDK's bootstrap method will look for a field, which must thus be kept.
+fn holder_of_field<'a>(site: &Site<'a>) -> Option<&'a str> {
+    let MemberRef { class, name, .. } = &site.bootstrap.member;
+    let looks_up = matches!(&**name, "getStaticFinal" | "fieldVarHandle" | "staticFieldVarHandle");
+    let holder = match site.arguments.indices.as_slice().first() {
+        Some(&index) => site.arguments.pool.class(index).map(|it| &**it),
+        None => Kind::of_descriptor(site.descriptor)
+            .box_class()
+            .or(descriptor::class_name(site.descriptor)),
+    };
+    holder.filter(|_| looks_up && &**class == "java/lang/invoke/ConstantBootstraps")
 }
 
 /// Pushes the class's `Resolution`, once that has an outcome.

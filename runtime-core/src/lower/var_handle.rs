@@ -11,7 +11,7 @@ use ibrik_classfile::Instruction::{
     Store, Throw,
 };
 use ibrik_classfile::{
-    Assembler, ClassFile, Condition, Instruction, InvokeKind, Kind, Name, descriptor,
+    Annotation, Assembler, ClassFile, Condition, Instruction, InvokeKind, Kind, Name, descriptor,
 };
 
 use super::convert::{box_class, convert};
@@ -19,6 +19,7 @@ use super::{OBJECT_TYPE, Result, empty_class, parameter_loads, with_entry};
 
 pub const VAR_HANDLE: &str = "java/lang/invoke/VarHandle";
 const OF_REFERENCE: &str = "ibrik/vm/invoke/Variables$OfReference";
+const INLINE: &str = "ibrik/patch/Inline";
 
 const HANDLE: Instruction = Load(Kind::Reference, 0);
 const ACCESS_BITS: &str = "(Ljava/lang/Object;IIJJ)J";
@@ -113,7 +114,11 @@ pub fn var_handle_site(
             site.on_primitive(code.bind(primitive))?;
         }
     }
-    with_entry(empty_class(class_name), &entry, code)
+    // Even in cold code: for a constant handle the call would be the larger part.
+    let mut class = with_entry(empty_class(class_name), &entry, code)?;
+    let inline = Annotation { type_name: INLINE.into(), visible: false, elements: Vec::new() };
+    class.methods[0].annotations.push(inline);
+    Ok(class)
 }
 
 struct Site<'a> {

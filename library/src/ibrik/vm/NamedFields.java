@@ -7,11 +7,17 @@ package ibrik.vm;
 public final class NamedFields {
     /** Whether some lookup may ask for a field that is not here. */
     public static boolean areIncomplete;
+    static boolean haveFloating;
     /** In the order of {@link Classes#fieldOffsets}. */
     static Class<?>[] declarers;
     static int[] modifiers;
 
     private NamedFields() {}
+
+    /** Whether any is a {@code float} or a {@code double}. */
+    public static boolean mayBeFloating() {
+        return haveFloating;
+    }
 
     /** Null if the field is not here. */
     public static Class<?> declarer(Class<?> holder, String name, Class<?> type) {

@@ -56,14 +56,14 @@ final class Bits {
 
     @Inline
     static long widen(long bits, char from, char to) {
-        if (from == to || (to != 'F' && to != 'D')) return bits;
+        if (from == to || !isFloating(to)) return bits;
         if (to == 'F') return Float.floatToRawIntBits((float) bits);
         return Double.doubleToRawLongBits(from == 'F' ? (double) floatOf(bits) : (double) bits);
     }
 
     /** A cast between any two kinds. A truth is the lowest bit. */
     static long cast(long bits, char from, char to) {
-        if (from == 'F' || from == 'D') {
+        if (isFloating(from)) {
             double value = from == 'F' ? floatOf(bits) : Double.longBitsToDouble(bits);
             if (to == 'F') return Float.floatToRawIntBits((float) value);
             if (to == 'D') return Double.doubleToRawLongBits(value);
@@ -80,14 +80,28 @@ final class Bits {
     /** It drops the bits that the kind has no room for. */
     @Inline
     static Object box(long bits, char kind) {
+        return isFloating(kind) ? boxFloating(bits, kind) : boxWhole(bits, kind);
+    }
+
+    @Inline
+    static boolean isFloating(char kind) {
+        return kind == 'F' || kind == 'D';
+    }
+
+    @Inline
+    static Object boxFloating(long bits, char kind) {
+        if (kind == 'F') return floatOf(bits);
+        return Double.longBitsToDouble(bits);
+    }
+
+    @Inline
+    static Object boxWhole(long bits, char kind) {
         if (kind == 'I') return (int) bits;
         if (kind == 'J') return bits;
         if (kind == 'Z') return bits != 0;
         if (kind == 'B') return (byte) bits;
         if (kind == 'C') return (char) bits;
-        if (kind == 'S') return (short) bits;
-        if (kind == 'F') return floatOf(bits);
-        return Double.longBitsToDouble(bits);
+        return (short) bits;
     }
 
     /** Unboxes and widens. */

@@ -39,6 +39,31 @@ final class Direct {
             this.crackable = crackable;
         }
 
+        @Replace
+        static Handle make(byte kind, Class<?> named, MemberPatch member, Class<?> caller) {
+            MethodType type = member.getMethodOrFieldType();
+            if (!Modifier.isStatic(member.getModifiers())) {
+                type = type.insertParameterTypes(0, named);
+            }
+            boolean isSpecial = kind == MethodHandleInfo.REF_invokeSpecial;
+            return new Handle(type, Resolver.body(member.reflected, kind),
+                    isSpecial ? member.asSpecial() : member, isSpecial, true);
+        }
+
+        /** Of a field. */
+        @Replace
+        static Handle make(Class<?> named, MemberPatch member) {
+            return make(member.getReferenceKind(), named, member, null);
+        }
+
+        /** Of a constructor. */
+        @Replace
+        static Handle make(MemberPatch member) {
+            MethodType type = member.getMethodOrFieldType().changeReturnType(member.clazz);
+            Body body = Resolver.body(member.reflected, MethodHandleInfo.REF_newInvokeSpecial);
+            return new Handle(type, body, member.asConstructor(), false, true);
+        }
+
         @Shadow
         native MemberPatch internalMemberName();
 

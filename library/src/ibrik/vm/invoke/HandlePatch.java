@@ -107,6 +107,12 @@ abstract class HandlePatch {
 
         @Replace
         @Override
+        Bound bindArgumentL(int position, Object value) {
+            return super.bindArgumentL(position, value);
+        }
+
+        @Replace
+        @Override
         MethodHandle copyWith(MethodType newType, Form unused) {
             return Adapter.of(newType, body);
         }

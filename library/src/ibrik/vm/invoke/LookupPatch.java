@@ -1,6 +1,7 @@
 package ibrik.vm.invoke;
 
 import ibrik.patch.Add;
+import ibrik.patch.LooksUp;
 import ibrik.patch.Name;
 import ibrik.patch.Original;
 import ibrik.patch.Patch;
@@ -10,7 +11,10 @@ import ibrik.patch.Value;
 import ibrik.vm.Build;
 import ibrik.vm.Classes;
 import ibrik.vm.NamedFields;
+import ibrik.vm.reflect.Access;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Modifier;
 
 /**
@@ -41,6 +45,47 @@ final class LookupPatch {
         PUBLIC_LOOKUP = new LookupPatch(Object.class, null, Lookup.UNCONDITIONAL);
     }
 
+    @Shadow
+    @LooksUp(LooksUp.METHODS)
+    public native MethodHandle findStatic(Class<?> holder, String name, MethodType type);
+
+    @Shadow
+    @LooksUp(LooksUp.METHODS)
+    public native MethodHandle findVirtual(Class<?> holder, String name, MethodType type);
+
+    @Shadow
+    @LooksUp(LooksUp.METHODS)
+    public native MethodHandle findSpecial(
+            Class<?> holder, String name, MethodType type, Class<?> caller);
+
+    @Shadow
+    @LooksUp(LooksUp.METHODS)
+    public native MethodHandle bind(Object receiver, String name, MethodType type);
+
+    @Shadow
+    @LooksUp(LooksUp.CONSTRUCTORS)
+    public native MethodHandle findConstructor(Class<?> holder, MethodType type);
+
+    @Shadow
+    @LooksUp(LooksUp.FIELDS)
+    public native MethodHandle findGetter(Class<?> holder, String name, Class<?> type);
+
+    @Shadow
+    @LooksUp(LooksUp.FIELDS)
+    public native MethodHandle findSetter(Class<?> holder, String name, Class<?> type);
+
+    @Shadow
+    @LooksUp(LooksUp.FIELDS)
+    public native MethodHandle findStaticGetter(Class<?> holder, String name, Class<?> type);
+
+    @Shadow
+    @LooksUp(LooksUp.FIELDS)
+    public native MethodHandle findStaticSetter(Class<?> holder, String name, Class<?> type);
+
+    @Shadow
+    @LooksUp(LooksUp.CLASSES)
+    public native Class<?> findClass(String name);
+
     @Original("findVarHandle")
     private native VarHandlePatch reflectVarHandle(Class<?> holder, String name, Class<?> type);
 
@@ -48,6 +93,7 @@ final class LookupPatch {
     private native VarHandlePatch reflectStatic(Class<?> holder, String name, Class<?> type);
 
     @Replace
+    @LooksUp(LooksUp.FIELDS)
     public VarHandlePatch findVarHandle(Class<?> holder, String name, Class<?> type)
             throws NoSuchFieldException, IllegalAccessException {
         Class<?> declarer = NamedFields.declarer(holder, name, type);
@@ -65,7 +111,7 @@ final class LookupPatch {
                     lookupClass.getName() + " has no access to " + declarer.getName() + "." + name);
         }
         int offset = Classes.fieldOffset(holder, name, type);
-        return Variables.ofField(receiver, type, offset, !Modifier.isFinal(modifiers));
+        return Variables.ofNamed(receiver, type, offset, !Modifier.isFinal(modifiers));
     }
 
     /** The class in whose instances this lookup may use a field. Null if there is none. */
@@ -78,7 +124,7 @@ final class LookupPatch {
             boolean isNestmate = lookupClass.getNestHost() == declarer.getNestHost();
             return isNestmate && (allowedModes & Lookup.PRIVATE) != 0 ? holder : null;
         }
-        if (lookupClass.getPackageName().equals(declarer.getPackageName())) {
+        if (Access.isSamePackage(lookupClass, declarer)) {
             return (allowedModes & Lookup.PACKAGE) != 0 ? holder : null;
         }
         if (!Modifier.isProtected(modifiers) || (allowedModes & Lookup.PROTECTED) == 0
@@ -91,6 +137,7 @@ final class LookupPatch {
 
     /** {@code ForkJoinPool} makes one as it is initialized, which a patch has left without a use. */
     @Replace
+    @LooksUp(LooksUp.FIELDS)
     public VarHandlePatch findStaticVarHandle(Class<?> holder, String name, Class<?> type) {
         return Build.isInitializingPlatform() && name.equals("poolIds")
                 ? null
@@ -98,6 +145,7 @@ final class LookupPatch {
     }
 
     @Replace
+    @LooksUp(LooksUp.CLASSES)
     public Class<?> ensureInitialized(Class<?> type) throws IllegalAccessException {
         if (type.isPrimitive() || type.isArray()) {
             throw notAClass(type);
@@ -124,18 +172,12 @@ final class LookupPatch {
             if ((caller.allowedModes & needed) != needed) {
                 throw new IllegalAccessException("caller does not have PRIVATE and MODULE lookup mode");
             }
-            if (target.getClassLoader() == null && caller.lookupClass.getClassLoader() != null) {
+            if (Access.isPlatform(target) && !Access.isPlatform(caller.lookupClass)) {
                 throw new IllegalAccessException(
                         "the class library does not open " + target.getPackageName());
             }
             int modes = Lookup.PUBLIC | Lookup.PROTECTED | Lookup.PACKAGE | needed;
             return new LookupPatch(target, null, modes);
         }
-    }
-
-    @Patch("java.lang.invoke.MethodHandleNatives")
-    static final class Natives {
-        @Replace
-        private static void registerNatives() {}
     }
 }

@@ -38,6 +38,12 @@ final class MemberPatch {
     @Shadow
     public native MethodType getMethodOrFieldType();
 
+    @Shadow
+    public native MemberPatch asSpecial();
+
+    @Shadow
+    public native MemberPatch asConstructor();
+
     /** There is one class of each name. */
     @Replace
     void checkForTypeAlias(Class<?> named) {}

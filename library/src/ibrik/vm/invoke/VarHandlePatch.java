@@ -29,6 +29,8 @@ class VarHandlePatch {
     @Add final Class<?> holder;
     @Add final Class<?> type;
     @Add final char kind;
+    /** Where the analysis can tell that no handle's is true, the code that prints floats stays out. */
+    @Add final boolean isFloating;
     @Add final int coordinates;
     /** What the offset of a static field is relative to. */
     @Add final Object statics;
@@ -51,6 +53,7 @@ class VarHandlePatch {
         this.isBigEndian = place.order == ByteOrder.BIG_ENDIAN;
         this.type = type;
         this.kind = Bits.kindOf(type);
+        this.isFloating = place.mayBeFloating && Bits.isFloating(kind);
         this.supported = supported;
         this.exact = exact;
     }
@@ -139,7 +142,7 @@ class VarHandlePatch {
     @Add
     @Inline
     final Object toBox(long bits) {
-        return Bits.box(bits, kind);
+        return isFloating ? Bits.boxFloating(bits, kind) : Bits.boxWhole(bits, kind);
     }
 
     /** Checks the coordinates of a variable that is not in a view, and gives its offset. */

@@ -1,6 +1,7 @@
 package ibrik.vm.invoke;
 
 import ibrik.vm.Heap;
+import ibrik.vm.NamedFields;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.WrongMethodTypeException;
 import java.nio.ByteOrder;
@@ -20,8 +21,15 @@ final class Variables {
         final int offset;
         /** Null unless it is in a view. */
         final ByteOrder order;
+        final boolean mayBeFloating;
 
         Place(Class<?> holder, int coordinates, Object statics, int offset, ByteOrder order) {
+            this(holder, coordinates, statics, offset, order, true);
+        }
+
+        Place(Class<?> holder, int coordinates, Object statics, int offset, ByteOrder order,
+                boolean mayBeFloating) {
+            this.mayBeFloating = mayBeFloating;
             this.holder = holder;
             this.coordinates = coordinates;
             this.statics = statics;
@@ -45,6 +53,12 @@ final class Variables {
 
     static VarHandlePatch ofField(Class<?> holder, Class<?> type, int offset, boolean isWritable) {
         return make(new Place(holder, 1, null, offset, null), type, isWritable);
+    }
+
+    /** The same for one of the {@link NamedFields}. */
+    static VarHandlePatch ofNamed(Class<?> holder, Class<?> type, int offset, boolean isWritable) {
+        Place place = new Place(holder, 1, null, offset, null, NamedFields.mayBeFloating());
+        return make(place, type, isWritable);
     }
 
     static VarHandlePatch ofStatic(Object base, Class<?> type, int offset, boolean isWritable) {
