@@ -29,7 +29,7 @@ fn a_truncated_misplaced_or_too_new_class_file() {
     build_is_refused(&sandbox, "-cp out Other", &["Other", "Main"]);
     sandbox.write("out/Main.class", &class[..class.len() / 2]);
     build_is_refused(&sandbox, "-cp out Main", &["out/Main.class"]);
-    class[7] = 65;
+    class[7] = 70;
     sandbox.write("out/Main.class", class);
     build_is_refused(&sandbox, "-cp out Main", &["out/Main.class", "17"]);
 }

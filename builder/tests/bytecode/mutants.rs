@@ -124,6 +124,8 @@ fn known_difference(mutant: &Mutant, ours: &str, host: &str) -> Option<&'static 
     let is_old = mutant.bytes[MAJOR_VERSION] < 49;
     if is_old && host.starts_with("ClassFormatError: Illegal") && host.contains(" name \"") {
         Some("names in old class files")
+    } else if (62..=69).contains(&mutant.bytes[MAJOR_VERSION]) && host.starts_with("Unsupported") {
+        Some("newer class files")
     } else if ours != "ok" && host != "ok" {
         Some("both refuse, for different faults")
     } else {
