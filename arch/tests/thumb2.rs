@@ -2,7 +2,10 @@
 
 use capstone::arch::arm::{ArchExtraMode, ArchMode};
 use capstone::prelude::*;
+use ibrik_arch::calls::Monomorphic;
+use ibrik_arch::thumb2::calls::trampoline;
 use ibrik_arch::thumb2::encode::*;
+use ibrik_image::{Address, Isa};
 
 /// The address at which every instruction is disassembled.
 const ADDRESS: u32 = 0x100_0000;
@@ -16,7 +19,11 @@ fn text(disassembler: &Capstone, words: &[u32]) -> String {
     let halves =
         words.iter().flat_map(|&word| [word >> 16, word].into_iter().skip(!is_wide(word) as _));
     let bytes: Vec<u8> = halves.flat_map(|half| (half as u16).to_le_bytes()).collect();
-    let decoded = disassembler.disasm_all(&bytes, ADDRESS.into()).unwrap();
+    text_of_bytes(disassembler, &bytes)
+}
+
+fn text_of_bytes(disassembler: &Capstone, bytes: &[u8]) -> String {
+    let decoded = disassembler.disasm_all(bytes, ADDRESS.into()).unwrap();
     let line = |one: &capstone::Insn| {
         format!("{} {}", one.mnemonic().unwrap(), one.op_str().unwrap()).trim_end().to_owned()
     };
@@ -198,4 +205,27 @@ fn a_narrow_instruction_means_what_the_wide_one_does() {
         }
     }
     assert!(narrowed > 3000, "only {narrowed} were narrowed");
+}
+
+#[test]
+fn a_cache_jumps_through_its_cell_to_a_stub_that_tests_the_class() {
+    let [at, class, target, miss_handler, cell] =
+        [0x2000_0000, 0x5000, 0x6001, 0x7001, 0x2000_1000].map(Address);
+    let read = |code: &[u32]| {
+        let bytes: Vec<u8> = code.iter().flat_map(|word| word.to_le_bytes()).collect();
+        text_of_bytes(&disassembler(), &bytes)
+    };
+    let trampoline = trampoline(cell);
+    assert_eq!(
+        (&*read(&trampoline[..2]), trampoline[2]),
+        ("ldr.w ip, [pc, #4]; ldr.w pc, [ip]", cell.0)
+    );
+    let stub =
+        Monomorphic { at, class, target, target_word: 0, miss_handler }.encode(Isa::Thumb2Single);
+    let (code, literals) = stub.as_slice().split_at(5);
+    assert_eq!(
+        read(code),
+        "ldr.w ip, [r0]; ldr.w fp, [pc, #0xc]; cmp ip, fp; it eq; ldreq.w pc, [pc, #8]; ldr.w pc, [pc, #8]"
+    );
+    assert_eq!(literals, [class.0, target.0, miss_handler.0]);
 }

@@ -2,6 +2,7 @@
 
 mod random;
 mod sequences;
+mod thumb2;
 
 use super::output::CompiledMethod;
 use crate::ir::{Block, Builder, Function, PositionId, Type, Value};

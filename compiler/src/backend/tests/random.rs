@@ -13,11 +13,15 @@ use ibrik_image::kernel::Service;
 use ibrik_runtime_core::ClassId;
 
 const TYPES: [Type; 5] = [Type::Int, Type::Long, Type::Float, Type::Double, Type::Reference];
+/// What is left once `Long`s are split.
+const WORD_TYPES: [Type; 4] = [Type::Int, Type::Float, Type::Double, Type::Reference];
+const ISAS: [Isa; 3] = [Isa::Aarch64, Isa::Mips64, Isa::Thumb2Double];
 const KINDS: [Kind; 5] = [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Reference];
 
 struct Generator<'b, 'f> {
     b: &'b mut Builder<'f>,
     rng: Rng,
+    types: &'static [Type],
     /// Those whose definitions dominate the current block.
     values: Vec<Value>,
     /// The landing pad in force, and whether anything lands there yet.
@@ -26,7 +30,7 @@ struct Generator<'b, 'f> {
 
 impl Generator<'_, '_> {
     fn ty(&mut self) -> Type {
-        TYPES[self.rng.usize(..TYPES.len())]
+        self.types[self.rng.usize(..self.types.len())]
     }
 
     fn value(&mut self, ty: Type) -> Value {
@@ -159,12 +163,14 @@ impl Generator<'_, '_> {
 #[test]
 fn every_allocation_passes_the_checker() {
     let (mut with_slots, mut with_registers) = (0, 0);
-    for (seed, isa) in (0..100).flat_map(|seed| [Isa::Aarch64, Isa::Mips64].map(|isa| (seed, isa)))
-    {
+    for (seed, isa) in (0..100).flat_map(|seed| ISAS.map(|isa| (seed, isa))) {
         let mut rng = Rng::with_seed(seed);
-        let params: Vec<_> = (0..rng.usize(..30)).map(|_| TYPES[rng.usize(..5)]).collect();
+        let types = if isa.is_thumb() { &WORD_TYPES[..] } else { &TYPES };
+        let params: Vec<_> =
+            (0..rng.usize(..30)).map(|_| types[rng.usize(..types.len())]).collect();
         let compiled = compile(isa, &params, |b, params| {
-            let mut generator = Generator { b, rng: rng.clone(), values: params.into(), pad: None };
+            let mut generator =
+                Generator { b, rng: rng.clone(), types, values: params.into(), pad: None };
             generator.attempt(3);
             let ty = generator.ty();
             let result = generator.value(ty);

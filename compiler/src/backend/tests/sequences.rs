@@ -9,7 +9,7 @@ use crate::view::{Assumption, SelectorId};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use capstone::arch::{arm64, mips};
+use capstone::arch::{arm, arm64, mips};
 use capstone::prelude::*;
 use ibrik_arch::aarch64::encode as a64;
 use ibrik_image::frames::PointTraits;
@@ -19,11 +19,11 @@ use ibrik_runtime_core::ClassId;
 const OBJECT: Type = Type::Reference;
 
 /// The mnemonics, up to the first word that is none.
-fn mnemonics(isa: Isa, code: &MachineCode) -> String {
+pub fn mnemonics(isa: Isa, code: &MachineCode) -> String {
     let disassembler = match isa {
         Isa::Aarch64 => Capstone::new().arm64().mode(arm64::ArchMode::Arm).build(),
         Isa::Mips64 => Capstone::new().mips().mode(mips::ArchMode::Mips64).build(),
-        _ => unreachable!("{isa:?} has no such test"),
+        _ => Capstone::new().arm().mode(arm::ArchMode::Thumb).build(),
     };
     let disassembler = disassembler.unwrap();
     let decoded = disassembler.disasm_all(&code.bytes, 0).unwrap();
