@@ -31,7 +31,7 @@ pub fn throw<B: Board>(Thrown(exception): Thrown) -> ! {
     };
     drop(kernel);
     machine.write(thread.field(offset_of!(ThreadRecord, exit_frame)), Address::NULL);
-    tell_debugger(landing.sp.0, landing.pad.0);
+    tell_debugger(landing.sp.0, B::Cpu::ISA.instruction_at(landing.pad).0);
     // SAFETY: the unwinder found the pad for that frame, and stopped before any Rust frame but those
     // of this service.
     unsafe { B::Cpu::land(landing.sp, landing.pad, exception, machine.context()) }

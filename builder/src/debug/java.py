@@ -20,6 +20,10 @@ def architecture():
     return gdb.selected_inferior().architecture().name()
 
 
+def is_thumb():
+    return architecture().startswith("arm")
+
+
 def is_mips():
     return architecture().startswith("mips")
 
@@ -178,7 +182,8 @@ class KernelUnwinder(gdb.unwinder.Unwinder):
 
     def __call__(self, frame):
         pc = frame.read_register("pc")
-        if frame.level() > 0 or not symbol("__text_start") <= int(pc) < symbol("__rodata_start"):
+        end = symbol("__image_start" if is_thumb() else "__rodata_start")
+        if frame.level() > 0 or not symbol("__text_start") <= int(pc) < end:
             return None
         try:
             thread = number(symbol("IBRIK_CORES") + CORE_BYTES * (gdb.selected_thread().num - 1))
@@ -192,7 +197,7 @@ class KernelUnwinder(gdb.unwinder.Unwinder):
         for name, register, offset in ("sp", sp, 0), ("pc", pc, 4):
             saved = gdb.Value(widen(number(exit_frame + offset) & ~1))
             caller.add_saved_register(name, saved.cast(register.type))
-        if architecture().startswith("arm"):
+        if is_thumb():
             # gdb reads it to tell that the caller is Thumb code.
             caller.add_saved_register("xpsr", frame.read_register("xpsr"))
         return caller

@@ -30,6 +30,9 @@ use ibrik_runtime_core::MethodId;
 /// In `.debug_gdb_scripts`: the kind of an entry that holds Python source, and then its name.
 const SCRIPT_HEADER: &str = "\x04ibrik-java\n";
 
+/// The ELF file names the kernel's convention, by which `finish` would look in general registers.
+const RESULTS_IN_FPU: &str = "gdb.execute('set arm fpu vfp')\n";
+
 /// Where Java returns to when the kernel has called it.
 const ENTRY_RETURN: &str = "ibrik_entry_return";
 
@@ -113,7 +116,9 @@ impl Explanation {
         let frames = call_frames::describe(&routines, &self.program, firmware);
         frames.write_debug_frame(&mut sections.debug_frame).expect(INFALLIBLE);
 
-        let script = [SCRIPT_HEADER, include_str!("java.py"), "\0"].concat();
+        let has_doubles = firmware.kernel().isa() == Isa::Thumb2Double;
+        let settings = if has_doubles { RESULTS_IN_FPU } else { "" };
+        let script = [SCRIPT_HEADER, include_str!("java.py"), settings, "\0"].concat();
         let mut named = vec![(".debug_gdb_scripts", script.into_bytes())];
         let Ok(()) = sections.for_each_mut(|id, section| {
             named.push((id.name(), section.take()));
