@@ -43,7 +43,8 @@ impl Writer<'_> {
 
     /// Appends `code` with its addresses filled in.
     fn link(&mut self, symbol: Symbol, section: Section, code: &MachineCode) -> Address {
-        let start = self[section].allocate(0, MachineCode::ALIGNMENT);
+        let alignment = self.isa.word_bytes();
+        let start = self[section].allocate(0, alignment);
         let mut bytes = code.bytes.clone();
         for relocation in &code.relocations {
             let target = match relocation.symbol {

@@ -22,6 +22,7 @@ const NO_ROOTS: &Roots = &Roots { registers: 0, slots: Vec::new() };
 /// Code that a branch leaves the main line for.
 struct SlowPath<'a> {
     start: Label,
+    resume: Option<Label>,
     /// The size of the frame at the branch; zero if there is none.
     pushed: u32,
     position: u32,
@@ -29,8 +30,8 @@ struct SlowPath<'a> {
 }
 
 enum Work<'a> {
-    Poll { roots: Roots, resume: Label },
-    Allocate { inst: &'a Inst, placed: &'a Placed, resume: Label },
+    Poll { roots: Roots },
+    Allocate { inst: &'a Inst, placed: &'a Placed },
     Throw { thrower: MethodId, args: &'a [Location] },
 }
 
@@ -43,6 +44,8 @@ struct Emitter<'a> {
     asm: Assembler,
     slow_paths: Vec<SlowPath<'a>>,
     goal: Goal,
+    /// Whether the block being emitted calls the stubs for what others do in line.
+    calls_stubs: bool,
     /// The bytes of frame that the code being emitted runs with.
     pushed: u32,
     /// The block that is emitted after this one.
@@ -66,6 +69,7 @@ pub fn emit(
         placement,
         slow_paths: Vec::new(),
         goal,
+        calls_stubs: false,
         pushed: 0,
         next: 0,
     };
@@ -89,6 +93,10 @@ impl<'a> Emitter<'a> {
     fn block(&mut self, number: usize, may_copy: bool) {
         self.pushed =
             if self.frame.arrives_framed(self.code, number) { self.frame.bytes } else { 0 };
+        let block = &self.code.blocks[number];
+        let is_sparing =
+            self.goal == Goal::Size && block.frequency <= self.code.blocks[0].frequency;
+        self.calls_stubs = self.target.has_quick_stubs() && (is_sparing || block.is_cold);
         let mut steps = &self.allocation.blocks[number].steps[..];
         if self.frame.is_framed[number] && self.pushed == 0 {
             // The first stores come before the poll, where one can join the push.
@@ -166,14 +174,14 @@ impl<'a> Emitter<'a> {
             }
             Op::Sequence(emit, parameter) => emit(&mut self.asm, &regs, parameter),
             Op::Check(branch, thrower) => {
-                let start = self.defer(Work::Throw { thrower, args: loose });
+                let start = self.defer(Work::Throw { thrower, args: loose }, None);
                 self.asm.branch(branch.fill(&regs), start);
             }
             Op::Allocate(size, _) => {
-                let resume = self.asm.label();
-                let slow = self.defer(Work::Allocate { inst, placed, resume });
-                target.allocate(&mut self.asm, regs[0], size, regs[regs.len() - 1], slow);
-                self.asm.bind(resume);
+                let (object, length) = (regs[0], regs[regs.len() - 1]);
+                self.try_in_line(Work::Allocate { inst, placed }, self.calls_stubs, |asm, slow| {
+                    target.allocate(asm, object, size, length, slow);
+                });
             }
             Op::Poll => self.poll(placed.roots.clone(), false),
             Op::Call(callee) => {
@@ -295,13 +303,26 @@ impl<'a> Emitter<'a> {
     }
 
     fn poll(&mut self, roots: Roots, checks_stack: bool) {
-        let may_be_compact = self.goal == Goal::Size && checks_stack;
-        if may_be_compact && self.target.poll_compactly(&mut self.asm) {
-            return self.asm.point(self.point(&roots, self.pushed), None);
+        // The stub checks the stack, which a loop may not: it has no landing pad for an overflow.
+        let (target, only_calls) = (self.target, self.calls_stubs && checks_stack);
+        self.try_in_line(Work::Poll { roots }, only_calls, |asm, slow| {
+            target.poll(asm, checks_stack, slow);
+        });
+    }
+
+    /// Emits a fast path that may branch to the work, or else the work alone.
+    fn try_in_line(
+        &mut self,
+        work: Work<'a>,
+        only_calls: bool,
+        fast_path: impl FnOnce(&mut Assembler, Label),
+    ) {
+        if only_calls {
+            return self.work(&work);
         }
         let resume = self.asm.label();
-        let slow = self.defer(Work::Poll { roots, resume });
-        self.target.poll(&mut self.asm, checks_stack, slow);
+        let slow = self.defer(work, Some(resume));
+        fast_path(&mut self.asm, slow);
         self.asm.bind(resume);
     }
 
@@ -318,10 +339,11 @@ impl<'a> Emitter<'a> {
         self.poll(roots, true);
     }
 
-    fn defer(&mut self, work: Work<'a>) -> Label {
+    fn defer(&mut self, work: Work<'a>, resume: Option<Label>) -> Label {
         let start = self.asm.label();
         self.slow_paths.push(SlowPath {
             start,
+            resume,
             pushed: self.pushed,
             position: self.asm.position,
             work,
@@ -330,15 +352,21 @@ impl<'a> Emitter<'a> {
     }
 
     fn slow_path(&mut self, path: &SlowPath<'a>) {
-        let registers = self.target.registers();
         self.asm.bind(path.start);
-        self.asm.position = path.position;
-        self.pushed = path.pushed.max(registers.minimal_frame_bytes());
-        if path.pushed == 0 {
+        (self.asm.position, self.pushed) = (path.position, path.pushed);
+        self.work(&path.work);
+        path.resume.inspect(|&resume| self.asm.jump(resume));
+    }
+
+    /// Where there is no frame, it pushes one for the call.
+    fn work(&mut self, work: &Work<'a>) {
+        let (registers, is_frameless) = (self.target.registers(), self.pushed == 0);
+        if is_frameless {
+            self.pushed = registers.minimal_frame_bytes();
             self.target.push_frame(&mut self.asm, self.pushed);
         }
         let int = |to, &from: &Location| Move { to, from, ty: Type::Int };
-        let resume = match path.work {
+        match *work {
             Work::Throw { thrower, args } => {
                 let places = registers.place(args.iter().map(|_| Type::Int));
                 let moves: SmallVec<[Move; 2]> =
@@ -346,11 +374,8 @@ impl<'a> Emitter<'a> {
                 self.moves(&moves);
                 return self.slow_call(Symbol::Method(thrower), NO_ROOTS, None);
             }
-            Work::Poll { ref roots, resume } => {
-                self.slow_call(Symbol::Stub(Stub::Poll), roots, None);
-                resume
-            }
-            Work::Allocate { inst, placed, resume } => {
+            Work::Poll { ref roots } => self.slow_call(Symbol::Stub(Stub::Poll), roots, None),
+            Work::Allocate { inst, placed } => {
                 let args = &placed.uses[inst.in_registers.into()..];
                 for (to, from) in [registers.scratch_a, registers.scratch_b].into_iter().zip(args) {
                     self.single_move(int(Location::Register(to), from));
@@ -358,13 +383,11 @@ impl<'a> Emitter<'a> {
                 let stub = if args.len() == 1 { Stub::NewObject } else { Stub::NewArray };
                 self.slow_call(Symbol::Stub(stub), &placed.roots, inst.pad);
                 placed.def.inspect(|&def| self.copy(def, registers.scratch_a, Type::Reference));
-                resume
             }
-        };
-        if path.pushed == 0 {
+        }
+        if is_frameless {
             self.pop_frame();
         }
-        self.asm.jump(resume);
     }
 
     fn slow_call(&mut self, callee: Symbol, roots: &Roots, pad: Option<usize>) {

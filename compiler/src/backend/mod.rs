@@ -24,8 +24,8 @@ mod thumb2;
 
 use crate::ir::vector::VectorLoop;
 use crate::ir::{Function, Op, Type};
-use crate::view::{Helper, SelectorId, TableSlot, View};
-use crate::{CompileError, Options};
+use crate::view::{Helper, MethodTraits, SelectorId, TableSlot, View};
+use crate::{CompileError, Goal, Options};
 use assembler::Assembler;
 use ibrik_image::Isa;
 use ibrik_image::class::vtable_offset;
@@ -65,7 +65,12 @@ pub fn generate(
     view: &dyn View,
     options: &Options,
 ) -> Result<CompiledMethod, CompileError> {
-    generate_with(function, &|helper| view.helper(helper), options)
+    // Here size costs only calls, which would slow hot code down and distract a debugger.
+    let is_spared = MethodTraits::HOT | MethodTraits::DEBUGGABLE;
+    let is_spared =
+        options.goal == Goal::Size && view.method(function.method).traits.intersects(is_spared);
+    let goal = if is_spared { Goal::Speed } else { options.goal };
+    generate_with(function, &|helper| view.helper(helper), &Options { goal, ..*options })
 }
 
 fn generate_with(

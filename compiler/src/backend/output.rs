@@ -97,7 +97,7 @@ impl Relocation {
     }
 }
 
-/// Code that may be placed at any multiple of [`MachineCode::ALIGNMENT`].
+/// Code that may be placed at any multiple of the target's word, which [`MachineCode::ALIGNMENT`] is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MachineCode {
     pub bytes: Vec<u8>,

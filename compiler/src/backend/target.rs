@@ -160,8 +160,8 @@ pub trait Emit {
     fn pop_frame(&self, asm: &mut Assembler, bytes: u32);
     /// Branches to `slow` if the thread is asked to stop or, if `checks_stack`, its stack is full.
     fn poll(&self, asm: &mut Assembler, checks_stack: bool, slow: Label);
-    /// A poll that checks the stack and ends in a conditional call of the stub, if the target has one.
-    fn poll_compactly(&self, _: &mut Assembler) -> bool {
+    /// Whether the stubs for polls and allocation start with the fast path, so that a call is enough.
+    fn has_quick_stubs(&self) -> bool {
         false
     }
     /// Takes memory from the allocation buffer, or branches to `slow`.

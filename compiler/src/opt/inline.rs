@@ -30,6 +30,7 @@ const APPLICATION_BUDGET: Budget = Budget { large: 1500, small: 1500 };
 /// Much of the library that is guessed to be hot is not.
 const PLATFORM_BUDGET: Budget = Budget { large: 500, small: 400 };
 const COOL_BUDGET: Budget = Budget { large: 60, small: 50 };
+const THRIFTY_BUDGET: Budget = Budget { large: 150, small: 80 };
 const SMALL: u32 = 24;
 /// No body is smaller than its bytecode divided by this, often enough to skip looking.
 const BYTES_PER_INSTRUCTION: u32 = 5;
@@ -95,6 +96,7 @@ impl<'a> Inliner<'a> {
     ) -> Inliner<'a> {
         let budget = match heat {
             Heat::Frugal | Heat::Cool => COOL_BUDGET,
+            Heat::Thrifty => THRIFTY_BUDGET,
             Heat::Hot if traits.contains(MethodTraits::PLATFORM) => PLATFORM_BUDGET,
             Heat::InLoops | Heat::Hot => APPLICATION_BUDGET,
             Heat::Profiled => PROFILED_BUDGET,
@@ -207,8 +209,12 @@ impl<'a> Inliner<'a> {
         // If this is the only call, the method itself is left out of the image.
         let is_only_call =
             info.callers == 1 && f.positions[f[call].position.index()].caller.is_none();
-        if self.heat == Heat::Frugal {
-            return if is_only_call { COOL_BUDGET.large } else { 3 + f[call].args.len() as u32 };
+        match self.heat {
+            Heat::Frugal | Heat::Thrifty if is_only_call => return COOL_BUDGET.large,
+            Heat::Thrifty if block.loop_depth > 0 => return 32,
+            Heat::Thrifty if info.traits.contains(MethodTraits::HOT) => return 12,
+            Heat::Frugal | Heat::Thrifty => return 3 + f[call].args.len() as u32,
+            _ => {}
         }
         let is_hot = self.heat.reaches(block);
         let profiled = self.profiled_limit(f, block, call, callee);

@@ -39,6 +39,8 @@ const ESCAPE_ROUNDS: u32 = 5;
 enum Heat {
     /// Nowhere, not even a little.
     Frugal,
+    /// A little, in loops and for small methods that are called often.
+    Thrifty,
     Cool,
     InLoops,
     Hot,
@@ -47,9 +49,13 @@ enum Heat {
 }
 
 impl Heat {
-    fn of(f: &Function, traits: MethodTraits, goal: Goal) -> Heat {
+    fn of(f: &Function, traits: MethodTraits, options: &Options) -> Heat {
+        // On a microcontroller size is the default goal, and most of the code is the library's.
+        let is_own = options.isa.is_thumb() && !traits.contains(MethodTraits::PLATFORM);
         match (traits.contains(MethodTraits::HOT), &f.context) {
-            _ if goal == Goal::Size || traits.contains(MethodTraits::COUNTED) => Heat::Frugal,
+            _ if traits.contains(MethodTraits::COUNTED) => Heat::Frugal,
+            _ if options.goal == Goal::Size && is_own => Heat::Thrifty,
+            _ if options.goal == Goal::Size => Heat::Frugal,
             _ if traits.contains(MethodTraits::DEBUGGABLE) => Heat::Cool,
             (true, Some(_)) => Heat::Profiled,
             (true, None) => Heat::Hot,
@@ -66,7 +72,7 @@ impl Heat {
     fn rounds(self) -> u32 {
         match self {
             Heat::Frugal => 2,
-            Heat::Cool => 3,
+            Heat::Thrifty | Heat::Cool => 3,
             Heat::InLoops | Heat::Hot => 10,
             Heat::Profiled => 24,
         }
@@ -83,7 +89,7 @@ struct Pipeline<'a> {
 /// Takes a function from the front end to the form that a back end expects.
 pub fn optimize(f: &mut Function, view: &dyn View, options: &Options) -> Result<(), CompileError> {
     let traits = view.method(f.method).traits;
-    let heat = Heat::of(f, traits, options.goal);
+    let heat = Heat::of(f, traits, options);
     let mut pipeline =
         Pipeline { f, view, options, inliner: Inliner::new(view, options, traits, heat) };
     pipeline.pass("translation", |f, _| tidy_translation(f))?;

@@ -174,7 +174,12 @@ pub const fn alu_immediate(op: Alu, d: Reg, n: Reg, number: Immediate) -> u32 {
 
 /// One instruction that does `d = n op number`, if any does. `flags` is [`SETS_FLAGS`] or 0.
 pub fn alu_number(op: Alu, flags: u32, d: Reg, n: Reg, number: u32) -> Option<u32> {
-    let forms = || [(op, number)].into_iter().chain(op.opposite(number));
+    let mut both = [Some((op, number)), op.opposite(number)];
+    // Only a small number has a narrow form.
+    if matches!(op, Alu::Add | Alu::Sub) && (number as i32) < 0 && number != 1 << 31 {
+        both.reverse();
+    }
+    let forms = || both.into_iter().flatten();
     let modified = |(op, number)| Some(alu_immediate(op, d, n, Immediate::new(number)?) | flags);
     let plain = |(op, number): (Alu, u32)| match op {
         _ if flags != 0 || number > 0xfff => None,

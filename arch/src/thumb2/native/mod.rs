@@ -55,6 +55,10 @@ global_asm!(
     on_exception = sym exceptions::on_exception,
     reset = sym system::reset,
     exit_frame = const offset_of!(ThreadRecord, exit_frame),
+    stack_limit = const offset_of!(ThreadRecord, stack_limit),
+    allocation_top = const offset_of!(ThreadRecord, allocation_top),
+    class_size = const offset_of!(ibrik_image::class::ClassRecord, size),
+    array_header = const ibrik_image::object::elements_offset(0),
 );
 
 /// Defines the assembler macro `exit_to HANDLER`: a service that enters through the exit stub.

@@ -60,16 +60,48 @@ function ibrik_call_saving                    // r4 is the handler, whose result
     vpop    {{d0-d15}}
     bx      lr
 
-.macro saving_exit name, handler
-function \name
+.macro saving_exit handler
     push    {{r0-r12, lr}}
     ldr     r4, =\handler
     b       1f
 .endm
 
-saving_exit ibrik_stub_poll, ibrik_poll
-saving_exit ibrik_stub_new_object, ibrik_new_object
-saving_exit ibrik_stub_new_array, ibrik_new_array
+// After `push {{r0-r2, lr}}`: returns r2 bytes of the allocation buffer, if it has them.
+.macro take_from_buffer
+    ldrd    r0, r1, [r9, #{allocation_top}]
+    add     r2, r0
+    cmp     r2, r1
+    ittt    ls
+    strls   r2, [r9, #{allocation_top}]
+    movls   r12, r0
+    popls   {{r0-r2, pc}}
+    pop     {{r0-r2, lr}}
+.endm
+
+// These three first try what code that is compiled for speed does in line.
+function ibrik_stub_poll
+    ldr     r12, [r9, #{stack_limit}]
+    cmp     sp, r12
+    it      hi
+    bxhi    lr
+    saving_exit ibrik_poll
+
+function ibrik_stub_new_object
+    push    {{r0-r2, lr}}
+    ldr     r2, [r12, #{class_size}]
+    take_from_buffer
+    saving_exit ibrik_new_object
+
+function ibrik_stub_new_array
+    cmp     r11, #255                   // so that no size wraps
+    bhi     2f
+    push    {{r0-r2, lr}}
+    ldr     r2, [r12, #{class_size}]
+    lsl     r2, r11, r2
+    adds    r2, #{array_header} + 7     // which rounds to 16 for elements of 8 bytes
+    bic     r2, r2, #7
+    take_from_buffer
+2:  saving_exit ibrik_new_array
 1:  mov     r0, r12
     mov     r1, r11
     bl      ibrik_call_saving

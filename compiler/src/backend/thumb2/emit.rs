@@ -83,11 +83,6 @@ pub fn jump_to(asm: &mut Assembler, symbol: Symbol) {
     asm.push(Kind::Leave, to_symbol(Branch::Wide(None), symbol));
 }
 
-fn compare_stack(asm: &mut Assembler) {
-    asm.emit(t2::load_word(SCRATCH_A, THREAD, LIMIT));
-    asm.emit(t2::compare_any(SP, SCRATCH_A));
-}
-
 fn allocate_fixed(asm: &mut Assembler, object: Reg, bytes: u32, slow: Label) {
     let step = |op| t2::alu_number(op, 0, object, object, bytes);
     let Some((up, down)) = step(Alu::Add).zip(step(Alu::Sub)) else { return asm.jump(slow) };
@@ -188,19 +183,16 @@ impl Emit for Thumb2 {
     }
 
     fn poll(&self, asm: &mut Assembler, checks_stack: bool, slow: Label) {
+        asm.emit(t2::load_word(SCRATCH_A, THREAD, LIMIT));
         if checks_stack {
-            compare_stack(asm);
+            asm.emit(t2::compare_any(SP, SCRATCH_A));
             return branch(asm, Cond::Ls, slow);
         }
-        asm.emit(t2::load_word(SCRATCH_A, THREAD, LIMIT));
         asm.emit(t2::alu_immediate(Alu::And, NONE, SCRATCH_A, Immediate::byte(1)) | SETS_FLAGS);
         branch(asm, Cond::Ne, slow);
     }
 
-    fn poll_compactly(&self, asm: &mut Assembler) -> bool {
-        compare_stack(asm);
-        asm.emit(t2::if_then(Cond::Ls, &[]));
-        self.call(asm, Symbol::Stub(Stub::Poll));
+    fn has_quick_stubs(&self) -> bool {
         true
     }
 

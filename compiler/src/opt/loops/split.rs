@@ -24,6 +24,7 @@ use alloc::vec::Vec;
 /// The largest loops that are copied, in hot and in other methods.
 const HOT_SIZE: u32 = 160;
 const COOL_SIZE: u32 = 16;
+const THRIFTY_SIZE: u32 = 48;
 /// The most code that unrolling may make, for all trips or for those of one pass.
 const FULLY_UNROLLED_SIZE: u32 = 100;
 const UNROLLED_SIZE: u32 = 72;
@@ -105,8 +106,13 @@ fn plan(f: &mut Function, cfg: &Cfg, found: &Loop, analysis: Analysis, heat: Hea
         f.retain(analysis.latch, |value| Some(value) != poll);
         poll = None;
     }
-    if f[header].is_cold || heat == Heat::Frugal || size > if is_hot { HOT_SIZE } else { COOL_SIZE }
-    {
+    let largest = match heat {
+        Heat::Frugal => 0,
+        Heat::Thrifty => THRIFTY_SIZE,
+        Heat::Cool => COOL_SIZE,
+        _ => HOT_SIZE,
+    };
+    if f[header].is_cold || size > largest {
         return None;
     }
 
@@ -114,6 +120,8 @@ fn plan(f: &mut Function, cfg: &Cfg, found: &Loop, analysis: Analysis, heat: Hea
     let starts_known = |counter: &Counter| f[initial[counter.index]].op.floats();
     let saved =
         analysis.invariant.iter().filter(|&&value| f[value].op != Op::NullCheck).count() as u32;
+    let spared =
+        saved + 2 * analysis.limits.len().saturating_sub(1) as u32 + 3 * u32::from(poll.is_some());
     let counter = analysis.counters.iter().copied().min_by_key(|counter| counter.step.abs());
     let seen = is_profiled.then(|| f[header].frequency / f[cfg.predecessors(header)[0]].frequency);
     let usual_trips = trips.into_iter().chain(seen.map(|trips| trips as u32)).min();
@@ -126,6 +134,7 @@ fn plan(f: &mut Function, cfg: &Cfg, found: &Loop, analysis: Analysis, heat: Hea
             Shape::Unrolled { trips }
         }
         _ if usual_trips.is_some_and(|trips| trips <= 6) => return None,
+        _ if heat == Heat::Thrifty && 4 * spared < size => return None,
         (Some(counter), _) if !analysis.limits.is_empty() => {
             let fast_size = size.saturating_sub(saved + 2 * analysis.limits.len() as u32);
             let pays = is_hot
