@@ -74,7 +74,7 @@ public class Main {
         show("invoke", () -> (String) three.invokeExact("a", 1, 2.0), () -> three.invokeExact("a", 1, 2.0), () -> three.invoke("a", 'b', 3), () -> three.invoke("a", 1L, 3),
             () -> three.invoke(1, 1, 1), () -> three.invokeWithArguments(List.of("a", (byte) 1, 2f)), () -> three.invokeWithArguments("a"), () -> (long) quiet.invoke("q"));
         show("varargs", all::isVarargsCollector, () -> all.invoke("a"), () -> all.invoke("a", 1, (byte) 2), () -> all.invoke("a", new long[] {3}), () -> all.invoke("a", "b"),
-            () -> all.asFixedArity().invoke("a", 1), () -> all.bindTo("b").isVarargsCollector(), () -> all.bindTo("b").withVarargs(true).invokeWithArguments(new Integer[] {1, 2}),
+            () -> all.asFixedArity().invoke("a", 1), () -> all.bindTo("b").isVarargsCollector(), () -> all.bindTo("b").withVarargs(true).invokeWithArguments((Object[]) new Integer[] {1, 2}),
             () -> ((String) all.bindTo("c").withVarargs(true).invokeWithArguments(Collections.nCopies(300, 1))).length());
         show("arrays", () -> all.asCollector(long[].class, 2).invoke("a", 1, 2), () -> add.asSpreader(int[].class, 2).invoke(new int[] {1, 2}),
             () -> three.asSpreader(0, Object[].class, 2).invoke(new Object[] {"a", 1}, 2), () -> add.asSpreader(int[].class, 2).invoke(new int[1]),
