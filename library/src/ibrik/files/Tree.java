@@ -4,6 +4,7 @@ import ibrik.patch.NeverInline;
 import ibrik.patch.OnBoard;
 import ibrik.patch.Patch;
 import ibrik.patch.Shadow;
+import ibrik.platform.Resource;
 import ibrik.vm.Outside;
 import ibrik.vm.Shipped;
 
@@ -33,6 +34,7 @@ public final class Tree {
         shippedDirectory("tmp");
         shippedDirectory("dev").put("null", new Contents(Contents.DEVICE | FILE_PERMISSIONS, SHIPPED_AT, new byte[0]));
         Shipped.install();
+        Resource.shipFolders();
     }
 
     private Tree() {}
@@ -49,9 +51,12 @@ public final class Tree {
             shippedDirectory(path);
             return;
         }
+        ship(path, ((Latin1) (Object) contents).value, FILE_PERMISSIONS);
+    }
+
+    public static void ship(String path, byte[] bytes, int permissions) {
         int slash = path.lastIndexOf('/');
-        byte[] bytes = ((Latin1) (Object) contents).value;
-        Contents file = new Contents(Contents.REGULAR | FILE_PERMISSIONS & MASK, SHIPPED_AT, bytes);
+        Contents file = new Contents(Contents.REGULAR | permissions & MASK, SHIPPED_AT, bytes);
         (slash < 0 ? ROOT : shippedDirectory(path.substring(0, slash))).put(path.substring(slash + 1), file);
     }
 

@@ -92,7 +92,8 @@ public final class Bundles {
         }
 
         private static boolean isOfJdk(String name) {
-            return name.startsWith("com.sun.") || name.startsWith("sun.") || name.startsWith("jdk.");
+            return name.startsWith("com.sun.") || name.startsWith("sun.")
+                    || name.startsWith("jdk.");
         }
 
         private static void keepFamily(String name) {
@@ -108,7 +109,8 @@ public final class Bundles {
             }
             for (int entry = 0; entry < ResourceKeeper.FILES.length; entry++) {
                 for (String file : ResourceKeeper.FILES[entry]) {
-                    if (!file.startsWith(path) || "._".indexOf((file + "/").charAt(path.length())) < 0) {
+                    if (!file.startsWith(path)
+                            || "._".indexOf((file + "/").charAt(path.length())) < 0) {
                         continue;
                     }
                     if (file.endsWith(PROPERTIES)) {

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** The charsets beyond the standard six: those that the options or the application's strings name. */
+/**
+ * The charsets beyond the standard six: those that the options or the application's strings name.
+ */
 public final class Charsets {
     private static Link<Charset> kept;
     /** Whether a look-up may be given any name but a standard one. */
@@ -86,7 +88,8 @@ public final class Charsets {
         static Charset make(String name) {
             String className = Directory.CLASSES.get(name.toLowerCase(Locale.ROOT));
             if (className != null && !MADE.containsKey(className)) {
-                MADE.put(className, (Charset) Inputs.constructor(Inputs.findClass(className)).get());
+                MADE.put(className,
+                        (Charset) Inputs.constructor(Inputs.findClass(className)).get());
             }
             return MADE.get(className);
         }
@@ -134,7 +137,9 @@ public final class Charsets {
             keepWaiting();
         }
 
-        /** Only ASCII can be a name. One such as {@code 850} or {@code l1} is likely something else. */
+        /**
+         * Only ASCII can be a name. One such as {@code 850} or {@code l1} is likely something else.
+         */
         static void consider(String text) {
             boolean mayBeName = text.length() > 2 && text.length() < 50 && text.charAt(0) > '9';
             for (int index = 0; mayBeName && index < text.length(); index++) {

@@ -7,7 +7,8 @@ public final class Definitions {
     private Definitions() {}
 
     public static Class<?> define(
-            ClassLoader loader, String name, byte[] bytes, int start, int length, ProtectionDomain domain) {
+            ClassLoader loader, String name, byte[] bytes, int start, int length,
+                    ProtectionDomain domain) {
         throw new UnsupportedOperationException("Defining " + (name == null ? "a class" : name)
                 + " while the program runs needs a firmware built with --open-world");
     }

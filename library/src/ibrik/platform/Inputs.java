@@ -49,7 +49,8 @@ public final class Inputs {
     public static Class<?> findClass(String name) { throw gone(); }
 
     /**
-     * The constructor without parameters, if it is public or the JDK's, else null. It works on the board too, where it
+     * The constructor without parameters, if it is public or the JDK's, else null. It works on the
+     * board too, where it
      * costs what a {@code new} does.
      */
     public static Supplier<Object> constructor(Class<?> type) { throw gone(); }

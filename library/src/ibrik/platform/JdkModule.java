@@ -129,7 +129,8 @@ public final class JdkModule {
 
     private static boolean admits(String targets, String target) {
         return targets != null
-                && (targets.length() == 1 || (target != null && targets.contains(" " + target + " ")));
+                && (targets.length() == 1
+                || (target != null && targets.contains(" " + target + " ")));
     }
 
     /** The rest of the subject's line, from its first space. Null if it has none. */
@@ -155,11 +156,13 @@ public final class JdkModule {
     }
 
     public ModuleDescriptor describe() {
-        ModuleDescriptor.Builder builder = ModuleDescriptor.newModule(name).version(Loaders.VERSION);
+        ModuleDescriptor.Builder builder =
+                ModuleDescriptor.newModule(name).version(Loaders.VERSION);
         for (String line : parts(requires, "\n")) {
             List<String> words = parts(line, " ");
             if (words.size() > 1) {
-                builder.requires(Set.of(ModuleDescriptor.Requires.Modifier.TRANSITIVE), words.get(0));
+                builder.requires(
+                        Set.of(ModuleDescriptor.Requires.Modifier.TRANSITIVE), words.get(0));
             } else if (!words.get(0).equals("java.base")) {
                 builder.requires(words.get(0));
             }
@@ -167,12 +170,14 @@ public final class JdkModule {
         for (String line : parts(exports, "\n")) {
             List<String> words = parts(line, " ");
             String subject = words.remove(0);
-            builder = words.isEmpty() ? builder.exports(subject) : builder.exports(subject, Set.copyOf(words));
+            builder = words.isEmpty()
+                    ? builder.exports(subject) : builder.exports(subject, Set.copyOf(words));
         }
         for (String line : parts(opens, "\n")) {
             List<String> words = parts(line, " ");
             String subject = words.remove(0);
-            builder = words.isEmpty() ? builder.opens(subject) : builder.opens(subject, Set.copyOf(words));
+            builder = words.isEmpty()
+                    ? builder.opens(subject) : builder.opens(subject, Set.copyOf(words));
         }
         for (String service : parts(uses, "\n ")) {
             builder.uses(service);

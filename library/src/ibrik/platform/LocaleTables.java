@@ -24,7 +24,8 @@ import sun.util.resources.TimeZoneNamesBundle;
  */
 public final class LocaleTables {
     private static final String[] PACKAGES = {
-        "sun.text.resources.", "sun.text.resources.cldr.", "sun.util.resources.", "sun.util.resources.cldr.",
+        "sun.text.resources.", "sun.text.resources.cldr.", "sun.util.resources.",
+                "sun.util.resources.cldr.",
     };
 
     /** By family and locale. Null where the JDK has no such bundle. */
@@ -33,7 +34,9 @@ public final class LocaleTables {
 
     private LocaleTables() {}
 
-    /** With its parents. The family is a name such as {@code sun.text.resources.cldr.FormatData}. */
+    /**
+     * With its parents. The family is a name such as {@code sun.text.resources.cldr.FormatData}.
+     */
     public static ResourceBundle bundle(String family, Locale locale) {
         ResourceBundle bundle = null;
         List<Locale> candidates = ProviderPatches.candidates(family, locale);
@@ -41,17 +44,20 @@ public final class LocaleTables {
             bundle = child(family, candidates.get(index), bundle, locale);
         }
         if (bundle == null) {
-            throw new MissingResourceException("There is no " + family + " for " + locale, family, "");
+            throw new MissingResourceException(
+                    "There is no " + family + " for " + locale, family, "");
         }
         return bundle;
     }
 
-    private static ResourceBundle child(String family, Locale locale, ResourceBundle parent, Locale wanted) {
+    private static ResourceBundle child(
+            String family, Locale locale, ResourceBundle parent, Locale wanted) {
         String name = family + "_" + locale;
         // A locale's parent may differ from one of its children to another.
         String key = parent == null ? name : name + " " + parent.getLocale();
         // What the builder reads for itself must not stay in the image.
-        Map<String, ResourceBundle> cache = Build.isInitializingPlatform() ? Keeper.BUNDLES : BUNDLES;
+        Map<String, ResourceBundle> cache = Build.isInitializingPlatform()
+                ? Keeper.BUNDLES : BUNDLES;
         ResourceBundle known = cache.get(key);
         if (known != null) {
             return known;
@@ -152,9 +158,11 @@ public final class LocaleTables {
                 if (KEPT.add(name)) {
                     tables = Inputs.freeze(new Link<>(name, read(family, candidate), tables));
                     keep(family, candidate);
-                    // Names of zones that CLDR lacks come from the older data, which has no scripts.
+                    // Names of zones that CLDR lacks come from the older data, which has no
+                    // scripts.
                     if (candidate.getLanguage().equals("zh")) {
-                        keep(family, candidate.getScript().equals("Hant") ? Locale.TAIWAN : Locale.CHINA);
+                        keep(family, candidate.getScript().equals("Hant")
+                                ? Locale.TAIWAN : Locale.CHINA);
                     }
                 }
             }
@@ -166,7 +174,8 @@ public final class LocaleTables {
             if (!READ.containsKey(name)) {
                 Object[][] table = contents(family, locale);
                 if (table != null && family.equals("sun.text.resources.FormatData")) {
-                    table = with(contents("sun.text.resources.JavaTimeSupplementary", locale), table);
+                    table = with(
+                            contents("sun.text.resources.JavaTimeSupplementary", locale), table);
                 }
                 READ.put(name, table);
             }
@@ -177,7 +186,8 @@ public final class LocaleTables {
             String name = ProviderPatches.className(family, locale);
             Class<?> type = Inputs.findClass(name);
             if (type == null) {
-                type = Inputs.findClass(sun.util.resources.Bundles.toOtherBundleName(family, name, locale));
+                type = Inputs.findClass(
+                        sun.util.resources.Bundles.toOtherBundleName(family, name, locale));
             }
             return type == null
                     ? null

@@ -14,7 +14,8 @@ import java.util.function.Consumer;
 
 /**
  * The locales of the image: English, those that the options name, and those that the application's
- * constants name. Which kinds of their data it holds is up to {@link LocaleTables} and {@link Numbers}.
+ * constants name. Which kinds of their data it holds is up to {@link LocaleTables} and {@link
+ * Numbers}.
  */
 public final class Locales {
     /** Those that are not {@linkplain #isEnglish English}, by tag. */
@@ -26,7 +27,8 @@ public final class Locales {
 
     /** Whether it is one of the three that every image has. */
     public static boolean isEnglish(Locale locale) {
-        return locale.equals(Locale.US) || locale.equals(Locale.ROOT) || locale.equals(Locale.ENGLISH);
+        return locale.equals(Locale.US) || locale.equals(Locale.ROOT)
+                || locale.equals(Locale.ENGLISH);
     }
 
     /** The one that the {@code -D} options of this run name. */
@@ -53,9 +55,12 @@ public final class Locales {
         return new LeftOutError("The locale " + tag, "--locales " + tag);
     }
 
-    /** As {@code --locales} takes it. {@code toLanguageTag} would cost a small program much more. */
+    /**
+     * As {@code --locales} takes it. {@code toLanguageTag} would cost a small program much more.
+     */
     static String tag(Locale locale) {
-        String base = tag(locale.getLanguage(), locale.getScript(), locale.getCountry(), locale.getVariant());
+        String base = tag(
+                locale.getLanguage(), locale.getScript(), locale.getCountry(), locale.getVariant());
         return locale.hasExtensions() ? base + "-u-" + locale.getExtension('u') : base;
     }
 
@@ -68,7 +73,8 @@ public final class Locales {
     }
 
     static final class Keeper {
-        static final List<Locale> KEPT = new ArrayList<>(List.of(Locale.ROOT, Locale.ENGLISH, Locale.US));
+        static final List<Locale> KEPT =
+                new ArrayList<>(List.of(Locale.ROOT, Locale.ENGLISH, Locale.US));
         /** Each has been told of all that are kept. */
         private static final List<Consumer<Locale>> LISTENERS = new ArrayList<>();
         /** By class of the application, its strings that would do as a language. */
@@ -110,7 +116,8 @@ public final class Locales {
                         found.add(locale);
                     }
                 }
-            } else if (!parse(tag).getLanguage().isEmpty() && parse(tag).getLanguage().length() <= 3) {
+            } else if (
+                    !parse(tag).getLanguage().isEmpty() && parse(tag).getLanguage().length() <= 3) {
                 found.add(parse(tag));
             }
             if (found.isEmpty()) {
@@ -137,7 +144,8 @@ public final class Locales {
                     : parse(tag(language, script, country, variant));
             formatsDates |= !isEnglish(locale);
             keep(locale);
-            others = isEnglish(locale) ? others : new Link<>(tag(language, script, country, variant), locale, others);
+            others = isEnglish(locale)
+                    ? others : new Link<>(tag(language, script, country, variant), locale, others);
         }
 
         static void onConstructor(Class<?> user, Object[] arguments) {
@@ -162,7 +170,10 @@ public final class Locales {
             }
         }
 
-        /** Too many short words are languages, so they count only beside code that could use them so. */
+        /**
+         * Too many short words are languages, so they count only beside code that could use them
+         * so.
+         */
         private static void computes(Class<?> user) {
             COMPUTING.add(user);
             for (String word : SHORT_WORDS.getOrDefault(user, List.of())) {

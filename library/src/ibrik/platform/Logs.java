@@ -14,7 +14,9 @@ public final class Logs {
 
     /** Whether the application may read a configuration, or set a property of logging. */
     public static boolean isConfigured;
-    /** Whether {@code java.util.logging} is in the image, and so serves {@code System.Logger} too. */
+    /**
+     * Whether {@code java.util.logging} is in the image, and so serves {@code System.Logger} too.
+     */
     static boolean hasManager;
     /** Whether the class path provides a {@code System.LoggerFinder}. */
     static boolean hasFinder;
@@ -22,8 +24,10 @@ public final class Logs {
     private Logs() {}
 
     /** The two lines that {@code SimpleFormatter} writes by default, and any stack trace. */
-    public static String format(long millis, String source, String level, String message, Throwable thrown) {
-        StringBuilder text = new StringBuilder(time(millis)).append(' ').append(source).append('\n');
+    public static String format(
+            long millis, String source, String level, String message, Throwable thrown) {
+        StringBuilder text =
+                new StringBuilder(time(millis)).append(' ').append(source).append('\n');
         text.append(level).append(": ").append(message);
         if (thrown != null) {
             java.io.ByteArrayOutputStream trace = new java.io.ByteArrayOutputStream();
@@ -53,8 +57,10 @@ public final class Logs {
             month++;
         }
         int hour = seconds / 3600;
-        return MONTHS.substring(3 * month, 3 * month + 3) + " " + twoDigits((int) day - daysBefore(year, month) + 1)
-                + ", " + year + " " + ((hour + 11) % 12 + 1) + ":" + twoDigits(seconds / 60 % 60) + ":"
+        return MONTHS.substring(3 * month, 3 * month + 3) + " "
+                + twoDigits((int) day - daysBefore(year, month) + 1)
+                + ", " + year + " " + ((hour + 11) % 12 + 1) + ":" + twoDigits(seconds / 60 % 60)
+                + ":"
                 + twoDigits(seconds % 60) + (hour < 12 ? " AM" : " PM");
     }
 
@@ -73,9 +79,12 @@ public final class Logs {
         boolean hasPassedLogger = false;
         for (StackTraceElement frame : new Throwable().getStackTrace()) {
             String name = frame.getClassName();
-            boolean isLogger = name.equals("java.util.logging.Logger") || name.equals(SystemLogger.class.getName());
-            if (hasPassedLogger && !isLogger && !name.startsWith(PROPERTIES) && !name.startsWith("sun.util.logging.")
-                    && !name.equals("java.lang.System$Logger") && !name.startsWith("java.lang.reflect.")) {
+            boolean isLogger = name.equals("java.util.logging.Logger")
+                    || name.equals(SystemLogger.class.getName());
+            if (hasPassedLogger && !isLogger && !name.startsWith(PROPERTIES)
+                    && !name.startsWith("sun.util.logging.")
+                    && !name.equals("java.lang.System$Logger")
+                    && !name.startsWith("java.lang.reflect.")) {
                 return frame;
             }
             hasPassedLogger |= isLogger;
@@ -92,7 +101,8 @@ public final class Logs {
 
         static void onSystemLogger(Class<?> user, Object[] arguments) {
             for (int entry = 0; entry < ClassPath.ENTRIES.length; entry++) {
-                hasFinder |= Inputs.file(entry, "META-INF/services/java.lang.System$LoggerFinder") != null;
+                hasFinder |= Inputs.file(
+                        entry, "META-INF/services/java.lang.System$LoggerFinder") != null;
             }
         }
 

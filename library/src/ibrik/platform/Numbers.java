@@ -26,7 +26,8 @@ public final class Numbers {
         };
         patterns = new String[formats.length];
         for (int kind = 0; kind < formats.length; kind++) {
-            patterns[kind] = formats[kind] == null ? null : ((DecimalFormat) formats[kind]).toPattern().intern();
+            patterns[kind] = formats[kind] == null
+                    ? null : ((DecimalFormat) formats[kind]).toPattern().intern();
         }
     }
 
@@ -44,7 +45,8 @@ public final class Numbers {
         static {
             Locales.Keeper.listen(locale -> {
                 if (!Locales.isEnglish(locale)) {
-                    kept = Inputs.freeze(new Link<>(Locales.tag(locale), new Numbers(locale), kept));
+                    kept = Inputs.freeze(
+                            new Link<>(Locales.tag(locale), new Numbers(locale), kept));
                 }
             });
         }

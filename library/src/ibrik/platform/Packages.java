@@ -12,7 +12,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.jar.JarFile;
 
-/** Makes the {@code Package} and the {@code ProtectionDomain} of a class when they are first needed. */
+/**
+ * Makes the {@code Package} and the {@code ProtectionDomain} of a class when they are first needed.
+ */
 public final class Packages {
     /** In the order that {@code ClassLoader.definePackage} takes them. */
     private static final String[] ATTRIBUTES = {
@@ -33,7 +35,8 @@ public final class Packages {
 
         static {
             for (int entry = 0; entry < SECTIONS.length; entry++) {
-                byte[] bytes = ClassPath.isJar(entry) ? Inputs.file(entry, JarFile.MANIFEST_NAME) : null;
+                byte[] bytes = ClassPath.isJar(entry)
+                        ? Inputs.file(entry, JarFile.MANIFEST_NAME) : null;
                 SECTIONS[entry] = bytes == null ? null : parse(bytes);
             }
         }
@@ -79,7 +82,8 @@ public final class Packages {
                     if (file.endsWith(".class") && !file.startsWith("META-INF/")) {
                         String name = file.substring(0, Math.max(file.lastIndexOf('/'), 0));
                         name = name.replace('/', '.');
-                        found = Link.find(found, name) != null ? found : new Link<>(name, entry, found);
+                        found = Link.find(found, name) != null
+                                ? found : new Link<>(name, entry, found);
                     }
                 }
             }

@@ -1,5 +1,7 @@
 package ibrik.platform;
 
+import ibrik.files.Tree;
+import ibrik.patch.OnUse;
 import ibrik.patch.ReadOnly;
 import ibrik.vm.Build;
 import ibrik.vm.LeftOutError;
@@ -11,9 +13,12 @@ import java.net.URL;
 /** A file or a folder, of the class path or of the JDK. */
 public final class Resource {
     static final int JDK = -1;
+    private static final int READ_ONLY = 0444;
 
     /** Those whose contents are in the image. Handlers add to them. */
     private static Link<Resource> kept;
+    /** Whether the program can learn where a resource lies. */
+    private static boolean hasUrls;
 
     private final int entry;
     /** That of a folder ends with a slash. */
@@ -139,7 +144,28 @@ public final class Resource {
         };
     }
 
+    /** Puts what the image has of the class path's folders where their URLs say that it is. */
+    public static void shipFolders() {
+        for (Link<Resource> link = hasUrls ? kept : null; link != null; link = link.next) {
+            Resource resource = link.value;
+            if (resource.entry != JDK && !ClassPath.isJar(resource.entry)) {
+                String path = ClassPath.FOLDER.substring(1) + ClassPath.ENTRIES[resource.entry]
+                        + resource.name;
+                if (path.endsWith("/")) {
+                    Tree.ship(path.substring(0, path.length() - 1), null);
+                } else {
+                    Tree.ship(path, resource.contents, READ_ONLY);
+                }
+            }
+        }
+    }
+
+    static void onUrl(Class<?> user, Object[] arguments) {
+        hasUrls = true;
+    }
+
     /** As with {@code java}, that of a folder ends with a slash only if the name asked for did. */
+    @OnUse("ibrik.platform.Resource.onUrl")
     public URL url(String asked) {
         if (entry == JDK) {
             String packageName = name.substring(0, name.lastIndexOf('/')).replace('/', '.');

@@ -18,6 +18,7 @@ final class ResourceKeeper {
 
     private static final Set<String> NAMED = new HashSet<>();
     private static boolean keepsAll;
+    private static int room = MAX_UNNAMED_BYTES;
 
     static {
         for (int entry = 0; entry < FILES.length; entry++) {
@@ -94,6 +95,9 @@ final class ResourceKeeper {
                 if (file.endsWith(ending)
                         || (file.length() == ending.length() - 1 && ending.endsWith(file))) {
                     keep(entry, file);
+                    if (file.endsWith("/") && !ClassPath.isJar(entry)) {
+                        keepData(entry, file);
+                    }
                 }
             }
         }
@@ -104,14 +108,17 @@ final class ResourceKeeper {
             return;
         }
         keepsAll = true;
-        int room = MAX_UNNAMED_BYTES;
         for (int entry = 0; entry < FILES.length; entry++) {
-            for (String name : FILES[entry]) {
-                if (isData(name)) {
-                    int bytes = name.endsWith("/") ? 0 : Inputs.size(entry, name);
-                    if (bytes <= Math.min(room, MAX_UNNAMED_FILE_BYTES) && keep(entry, name)) {
-                        room -= bytes;
-                    }
+            keepData(entry, "");
+        }
+    }
+
+    private static void keepData(int entry, String folder) {
+        for (String name : FILES[entry]) {
+            if (name.startsWith(folder) && isData(name)) {
+                int bytes = name.endsWith("/") ? 0 : Inputs.size(entry, name);
+                if (bytes <= Math.min(room, MAX_UNNAMED_FILE_BYTES) && keep(entry, name)) {
+                    room -= bytes;
                 }
             }
         }
@@ -152,7 +159,8 @@ final class ResourceKeeper {
             if (file.length() > name.length() && file.startsWith(name)) {
                 int slash = file.indexOf('/', name.length());
                 if (slash < 0 || slash == file.length() - 1) {
-                    list.append(file, name.length(), slash < 0 ? file.length() : slash).append('\n');
+                    list.append(file, name.length(), slash < 0
+                            ? file.length() : slash).append('\n');
                 }
             }
         }

@@ -50,7 +50,8 @@ public final class Services {
             } else if (!fits) {
                 fault = name + " not a subtype";
             } else {
-                fault = constructor != null ? null : name + " Unable to get public no-arg constructor";
+                fault = constructor != null
+                        ? null : name + " Unable to get public no-arg constructor";
             }
         }
 
@@ -210,7 +211,8 @@ public final class Services {
                     number++;
                     // As with java, no file can name a class of a module.
                     Class<?> type = Inputs.findClass(name);
-                    if (!name.isEmpty() && names.add(name) && (type == null || ClassPath.holds(type))) {
+                    if (!name.isEmpty() && names.add(name)
+                            && (type == null || ClassPath.holds(type))) {
                         found.add(new Listed(service, name, file + ":" + number));
                     }
                 }

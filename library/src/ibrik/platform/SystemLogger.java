@@ -15,7 +15,8 @@ import sun.util.logging.PlatformLogger;
  * A {@code System.Logger} over {@code java.util.logging} if the image has that. If not, nothing can
  * have configured it, and this writes just what it would.
  */
-public final class SystemLogger implements System.Logger, ibrik.jdk.logging.SystemLoggerPatches.Bridge {
+public final class SystemLogger implements System.Logger,
+        ibrik.jdk.logging.SystemLoggerPatches.Bridge {
     private final String name;
     private final ResourceBundle bundle;
 
@@ -65,8 +66,10 @@ public final class SystemLogger implements System.Logger, ibrik.jdk.logging.Syst
 
     private static java.util.logging.Level level(int severity) {
         java.util.logging.Level[] levels = {
-            java.util.logging.Level.ALL, java.util.logging.Level.FINEST, java.util.logging.Level.FINER,
-            java.util.logging.Level.FINE, java.util.logging.Level.CONFIG, java.util.logging.Level.INFO,
+            java.util.logging.Level.ALL, java.util.logging.Level.FINEST,
+                    java.util.logging.Level.FINER,
+            java.util.logging.Level.FINE, java.util.logging.Level.CONFIG,
+                    java.util.logging.Level.INFO,
             java.util.logging.Level.WARNING, java.util.logging.Level.SEVERE,
         };
         for (java.util.logging.Level level : levels) {
@@ -77,12 +80,14 @@ public final class SystemLogger implements System.Logger, ibrik.jdk.logging.Syst
         return java.util.logging.Level.OFF;
     }
 
-    private void write(int severity, ResourceBundle own, String message, Throwable thrown, Object[] values) {
+    private void write(
+            int severity, ResourceBundle own, String message, Throwable thrown, Object[] values) {
         if (!isLoggable(severity)) {
             return;
         }
         ResourceBundle texts = own != null ? own : bundle;
-        String text = texts != null && message != null && texts.containsKey(message) ? texts.getString(message) : message;
+        String text = texts != null && message != null && texts.containsKey(message)
+                ? texts.getString(message) : message;
         StackTraceElement caller = Logs.caller();
         if (Logs.hasManager) {
             LogRecord record = new LogRecord(level(severity), text);
@@ -97,8 +102,10 @@ public final class SystemLogger implements System.Logger, ibrik.jdk.logging.Syst
         if (values != null && values.length > 0 && text != null && text.contains("{")) {
             text = MessageFormat.format(text, values);
         }
-        String level = severity > Level.WARNING.getSeverity() ? "SEVERE" : severity > Level.INFO.getSeverity() ? "WARNING" : "INFO";
-        String source = caller == null ? name : caller.getClassName() + " " + caller.getMethodName();
+        String level = severity > Level.WARNING.getSeverity()
+                ? "SEVERE" : severity > Level.INFO.getSeverity() ? "WARNING" : "INFO";
+        String source = caller == null
+                ? name : caller.getClassName() + " " + caller.getMethodName();
         System.err.print(Logs.format(System.currentTimeMillis(), source, level, text, thrown));
     }
 

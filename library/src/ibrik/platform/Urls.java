@@ -185,7 +185,8 @@ public final class Urls {
         public Manifest getManifest() throws IOException {
             URL manifest = new URL(url, "/" + JarFile.MANIFEST_NAME);
             boolean exists = Collections.list(
-                    BuiltInLoader.APPLICATION.getResources(JarFile.MANIFEST_NAME)).contains(manifest);
+                    BuiltInLoader.APPLICATION.getResources(JarFile.MANIFEST_NAME)).contains(
+                            manifest);
             return exists ? new Manifest(manifest.openStream()) : null;
         }
 

@@ -12,7 +12,9 @@ import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.Set;
 
-/** The JDK's time zones. The image knows every name, and holds the rules of those that it may need. */
+/**
+ * The JDK's time zones. The image knows every name, and holds the rules of those that it may need.
+ */
 public final class Zones {
     /** Whether the default can be anything but UTC. If not, asking for it costs next to nothing. */
     private static boolean hasOthers;
@@ -45,7 +47,8 @@ public final class Zones {
                 }
                 StringBuilder index = new StringBuilder();
                 for (int count = in.readShort(); count > 0; count--) {
-                    index.append('\n').append(names[in.readShort()]).append(' ').append(in.readShort());
+                    index.append('\n').append(names[in.readShort()]).append(' ').append(
+                            in.readShort());
                 }
                 INDEX = index.append('\n').toString();
                 KEPT_RULES = new Object[ALL_RULES.length];
@@ -98,7 +101,8 @@ public final class Zones {
         if (index < 0) {
             return null;
         }
-        Object rules = Build.isInitializingPlatform() ? Database.ALL_RULES[index] : Database.KEPT_RULES[index];
+        Object rules = Build.isInitializingPlatform()
+                ? Database.ALL_RULES[index] : Database.KEPT_RULES[index];
         if (rules == null) {
             throw leftOut(name);
         }
@@ -144,7 +148,8 @@ public final class Zones {
 
         /** One value of {@code --time-zones}. */
         static void keepMatching(String pattern) {
-            boolean isUsed = consider(pattern) || pattern.startsWith("GMT+") || pattern.startsWith("GMT-");
+            boolean isUsed =
+                    consider(pattern) || pattern.startsWith("GMT+") || pattern.startsWith("GMT-");
             for (String name : NAMES) {
                 if (Options.matches(pattern, name)) {
                     keep(name);
@@ -164,7 +169,8 @@ public final class Zones {
         }
 
         static void onAll(Class<?> user, Object[] arguments) {
-            System.arraycopy(Database.ALL_RULES, 0, Database.KEPT_RULES, 0, Database.ALL_RULES.length);
+            System.arraycopy(
+                    Database.ALL_RULES, 0, Database.KEPT_RULES, 0, Database.ALL_RULES.length);
             hasOthers = true;
         }
 
@@ -178,7 +184,8 @@ public final class Zones {
 
         /** Keeps the zone that the text names, alone or as {@code ZonedDateTime} writes it. */
         static boolean consider(String text) {
-            String name = text.endsWith("]") ? text.substring(text.lastIndexOf('[') + 1, text.length() - 1) : text;
+            String name = text.endsWith("]")
+                    ? text.substring(text.lastIndexOf('[') + 1, text.length() - 1) : text;
             name = name.length() == 3 ? ZoneId.SHORT_IDS.getOrDefault(name, name) : name;
             if (NAMES.contains(name)) {
                 keep(name);

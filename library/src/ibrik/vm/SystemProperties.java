@@ -66,7 +66,8 @@ public final class SystemProperties {
 
     private static String defaultOf(String name) {
         String value = find(DEFAULTS, name);
-        boolean mayBeOfBuild = name.endsWith(".version") || name.endsWith(".path") || name.contains("arch");
+        boolean mayBeOfBuild =
+                name.endsWith(".version") || name.endsWith(".path") || name.contains("arch");
         return value == null && mayBeOfBuild ? find(OfBuild.ENTRIES, name) : value;
     }
 

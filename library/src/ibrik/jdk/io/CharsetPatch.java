@@ -104,13 +104,15 @@ public abstract class CharsetPatch {
     }
 
     @Add
-    private static void list(Map<String, String> classes, Map<String, String> aliases, String prefix,
+    private static void list(
+            Map<String, String> classes, Map<String, String> aliases, String prefix,
             Map<String, String> all) {
         for (Map.Entry<String, String> named : classes.entrySet()) {
             all.put(named.getKey().toLowerCase(Locale.ROOT), prefix.concat(named.getValue()));
         }
         for (Map.Entry<String, String> alias : aliases.entrySet()) {
-            all.put(alias.getKey().toLowerCase(Locale.ROOT), all.get(alias.getValue().toLowerCase(Locale.ROOT)));
+            all.put(alias.getKey().toLowerCase(Locale.ROOT),
+                    all.get(alias.getValue().toLowerCase(Locale.ROOT)));
         }
     }
 

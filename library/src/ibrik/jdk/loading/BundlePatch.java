@@ -25,7 +25,8 @@ abstract class BundlePatch {
             Module caller, Module module, String name, Locale locale, Search control);
 
     @Add
-    private static ResourceBundle find(String name, Locale locale, ClassLoader loader, Search control) {
+    private static ResourceBundle find(
+            String name, Locale locale, ClassLoader loader, Search control) {
         Module module = loader.getUnnamedModule();
         return getBundleImpl(module, module, name, locale, control);
     }
@@ -66,7 +67,8 @@ abstract class BundlePatch {
     }
 
     @Replace @OnUse(LOAD) @OnConstants(CONSTANTS)
-    public static ResourceBundle getBundle(String name, Locale locale, ClassLoader loader, Search control) {
+    public static ResourceBundle getBundle(
+            String name, Locale locale, ClassLoader loader, Search control) {
         return find(name, locale, loader, control);
     }
 

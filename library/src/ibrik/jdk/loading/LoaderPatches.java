@@ -151,7 +151,8 @@ final class LoaderPatches {
         }
 
         @Replace
-        protected final Class<?> defineClass(String name, ByteBuffer buffer, ProtectionDomain domain) {
+        protected final Class<?> defineClass(
+                String name, ByteBuffer buffer, ProtectionDomain domain) {
             byte[] bytes = new byte[buffer.remaining()];
             buffer.get(bytes);
             return defineClass(name, bytes, 0, bytes.length, domain);
@@ -161,7 +162,8 @@ final class LoaderPatches {
 
         @Replace
         synchronized ConcurrentHashMap<?, ?> createOrGetClassLoaderValueMap() {
-            return classLoaderValueMap != null ? classLoaderValueMap : (classLoaderValueMap = new ConcurrentHashMap<>());
+            return classLoaderValueMap != null
+                    ? classLoaderValueMap : (classLoaderValueMap = new ConcurrentHashMap<>());
         }
 
         @Replace
@@ -197,7 +199,8 @@ final class LoaderPatches {
         @Replace
         public final Package getDefinedPackage(String name) {
             Objects.requireNonNull(name, "name cannot be null");
-            return self() instanceof BuiltInLoader ? Packages.named(self(), name) : ownPackage(name);
+            return self() instanceof BuiltInLoader
+                    ? Packages.named(self(), name) : ownPackage(name);
         }
 
         @Original("getDefinedPackage")
@@ -233,7 +236,8 @@ final class LoaderPatches {
         @Replace
         public static Enumeration<URL> findResources(String name) {
             URL url = findResource(name);
-            return url == null ? Collections.emptyEnumeration() : Collections.enumeration(List.of(url));
+            return url == null
+                    ? Collections.emptyEnumeration() : Collections.enumeration(List.of(url));
         }
 
         @Replace
@@ -277,7 +281,8 @@ final class LoaderPatches {
         /** The main thread's field starts empty, so that most programs hold no loader. */
         @Replace
         public ClassLoader getContextClassLoader() {
-            return tid == MAIN_ID && !hasChosenLoader ? BuiltInLoader.APPLICATION : contextClassLoader;
+            return tid == MAIN_ID && !hasChosenLoader
+                    ? BuiltInLoader.APPLICATION : contextClassLoader;
         }
 
         @Replace
@@ -293,7 +298,8 @@ final class LoaderPatches {
         @Add private List<URL> all;
 
         @Replace
-        public SearchPath(URL[] urls, URLStreamHandlerFactory factory, AccessControlContext context) {
+        public SearchPath(
+                URL[] urls, URLStreamHandlerFactory factory, AccessControlContext context) {
             all = new CopyOnWriteArrayList<>(List.of(urls));
         }
 
@@ -319,7 +325,8 @@ final class LoaderPatches {
             List<URL> found = new ArrayList<>();
             for (URL place : all) {
                 try {
-                    URL base = place.getPath().endsWith("/") ? place : new URL("jar:" + place + "!/");
+                    URL base = place.getPath().endsWith("/")
+                            ? place : new URL("jar:" + place + "!/");
                     URL url = new URL(base, ParseUtil.encodePath(name, false));
                     url.openStream().close();
                     found.add(url);

@@ -120,7 +120,8 @@ public final class ModulePatches {
             Objects.requireNonNull(packageName);
             String target = other.name;
             return declared == null
-                    || (other == this ? declared.has(packageName) : declared.opens(packageName, target));
+                    || (other == this
+                    ? declared.has(packageName) : declared.opens(packageName, target));
         }
 
         /** Only a module's own code may change it, and the JDK's does not. */

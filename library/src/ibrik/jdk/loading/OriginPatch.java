@@ -17,7 +17,9 @@ import java.security.ProtectionDomain;
 /** Where a class comes from: its loader, module, package, domain and the resources beside it. */
 @Patch("java.lang.Class")
 public final class OriginPatch {
-    /** The index of its class path entry, or the complement of its module's. The builder fills it. */
+    /**
+     * The index of its class path entry, or the complement of its module's. The builder fills it.
+     */
     @Add private int origin;
     /** Null for the classes of the image. */
     @Shadow private ClassLoader classLoader;
@@ -76,7 +78,8 @@ public final class OriginPatch {
     @Replace
     ProtectionDomain protectionDomain() {
         ClassLoader definer = element().classLoader;
-        return definer == null ? Packages.domainOf(type()) : new ProtectionDomain(null, null, definer, null);
+        return definer == null
+                ? Packages.domainOf(type()) : new ProtectionDomain(null, null, definer, null);
     }
 
     @Replace

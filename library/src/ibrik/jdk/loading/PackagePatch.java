@@ -12,7 +12,9 @@ import ibrik.vm.Keep;
 import java.net.URL;
 import java.util.List;
 
-/** A package of the image keeps its origin, and makes a URL of that only when asked about its seal. */
+/**
+ * A package of the image keeps its origin, and makes a URL of that only when asked about its seal.
+ */
 @Patch("java.lang.Package")
 public final class PackagePatch {
     @Add private boolean isSealedByOrigin;

@@ -42,7 +42,8 @@ final class ServiceLoaderPatch {
     @Replace @OnUse(LOAD) @OnConstants(CONSTANTS)
     public static ServiceLoaderPatch load(Class<?> service) {
         ClassLoader loader =
-                Build.isInitializingPlatform() ? null : Thread.currentThread().getContextClassLoader();
+                Build.isInitializingPlatform()
+                        ? null : Thread.currentThread().getContextClassLoader();
         return new ServiceLoaderPatch(service, loader != null ? loader : BuiltInLoader.APPLICATION);
     }
 

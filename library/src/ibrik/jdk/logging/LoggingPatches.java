@@ -59,7 +59,8 @@ final class LoggingPatches {
             defaultLevel = Level.INFO;
             controlPermission = new LoggingPermission("control", null);
             String own = property("java.util.logging.manager");
-            manager = own == null ? new Manager() : (Manager) Class.forName(own).getConstructor().newInstance();
+            manager = own == null
+                    ? new Manager() : (Manager) Class.forName(own).getConstructor().newInstance();
         }
 
         /** Is known to be null unless the image was built for a configuration. */
@@ -103,7 +104,8 @@ final class LoggingPatches {
             props.put("handlers", "java.util.logging.ConsoleHandler");
             props.put(".level", "INFO");
             props.put("java.util.logging.ConsoleHandler.level", "INFO");
-            props.put("java.util.logging.ConsoleHandler.formatter", "java.util.logging.SimpleFormatter");
+            props.put("java.util.logging.ConsoleHandler.formatter",
+                    "java.util.logging.SimpleFormatter");
             props.put("java.util.logging.FileHandler.pattern", "%h/java%u.log");
             props.put("java.util.logging.FileHandler.limit", "50000");
             Logger root = getLogger("");
@@ -202,7 +204,8 @@ final class LoggingPatches {
 
         @Replace
         public static Logger getLogger(String name) {
-            return ((Manager) (Object) LogManager.getLogManager()).demandLogger(name, null, classPath());
+            return ((Manager) (Object) LogManager.getLogManager()).demandLogger(
+                    name, null, classPath());
         }
 
         @Replace
@@ -323,8 +326,10 @@ final class LoggingPatches {
             }
             String source = record.getSourceClassName();
             String method = record.getSourceMethodName();
-            source = source == null ? record.getLoggerName() : method == null ? source : source + " " + method;
-            return Logs.format(record.getMillis(), source, record.getLevel().getName(), formatMessage(record), record.getThrown());
+            source = source == null ? record.getLoggerName() : method == null
+                    ? source : source + " " + method;
+            return Logs.format(record.getMillis(), source, record.getLevel().getName(),
+                    formatMessage(record), record.getThrown());
         }
     }
 }

@@ -119,7 +119,8 @@ final class UrlPatches {
             for (String type : table.stringPropertyNames()) {
                 for (String attribute : table.getProperty(type).split(";")) {
                     String[] pair = attribute.trim().split("=");
-                    for (String extension : pair[0].equals("file_extensions") ? pair[1].split(",") : new String[0]) {
+                    for (String extension : pair[0].equals("file_extensions")
+                            ? pair[1].split(",") : new String[0]) {
                         TYPES.put(extension.trim(), type);
                     }
                 }

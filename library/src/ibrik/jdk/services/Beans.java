@@ -26,9 +26,12 @@ abstract class Beans implements PlatformManagedObject {
         @Override public String getVmName() { return System.getProperty("java.vm.name"); }
         @Override public String getVmVendor() { return System.getProperty("java.vm.vendor"); }
         @Override public String getVmVersion() { return System.getProperty("java.vm.version"); }
-        @Override public String getSpecName() { return System.getProperty("java.vm.specification.name"); }
-        @Override public String getSpecVendor() { return System.getProperty("java.vm.specification.vendor"); }
-        @Override public String getSpecVersion() { return System.getProperty("java.vm.specification.version"); }
+        @Override public String getSpecName() { return System.getProperty(
+                "java.vm.specification.name"); }
+        @Override public String getSpecVendor() { return System.getProperty(
+                "java.vm.specification.vendor"); }
+        @Override public String getSpecVersion() { return System.getProperty(
+                "java.vm.specification.version"); }
         @Override public String getManagementSpecVersion() { return "3.0"; }
         @Override public String getClassPath() { return System.getProperty("java.class.path"); }
         @Override public String getLibraryPath() { return System.getProperty("java.library.path"); }
@@ -58,10 +61,12 @@ abstract class Beans implements PlatformManagedObject {
             return new MemoryUsage(total, total - Runtime.getRuntime().freeMemory(), total, total);
         }
 
-        @Override public MemoryUsage getNonHeapMemoryUsage() { return new MemoryUsage(-1, 0, 0, -1); }
+        @Override public MemoryUsage getNonHeapMemoryUsage() { return new MemoryUsage(
+                -1, 0, 0, -1); }
         @Override public int getObjectPendingFinalizationCount() { return 0; }
         @Override public boolean isVerbose() { return false; }
-        @Override public void setVerbose(boolean isVerbose) { throw Hooks.unsupported("MemoryMXBean.setVerbose"); }
+        @Override public void setVerbose(boolean isVerbose) { throw Hooks.unsupported(
+                "MemoryMXBean.setVerbose"); }
         @Override public void gc() { System.gc(); }
     }
 

@@ -77,7 +77,8 @@ final class XmlPatches {
 
         @Replace
         public static TransformerFactory newInstance() {
-            Keep.matching("com.sun.org.apache.xalan.internal.xsltc.trax.TransformerFactoryImpl" + MADE);
+            Keep.matching(
+                    "com.sun.org.apache.xalan.internal.xsltc.trax.TransformerFactoryImpl" + MADE);
             return find();
         }
     }

@@ -23,7 +23,9 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 
-/** Numbers format with no provider: English is written out here, and the rest is in {@link Numbers}. */
+/**
+ * Numbers format with no provider: English is written out here, and the rest is in {@link Numbers}.
+ */
 public final class NumberPatches {
     private NumberPatches() {}
 
@@ -90,7 +92,8 @@ public final class NumberPatches {
         String[] list() {
             char[] characters = {
                 zeroDigit, digit, decimalSeparator, groupingSeparator, monetarySeparator,
-                monetaryGroupingSeparator, patternSeparator, minusSign, percent, perMill, exponential,
+                monetaryGroupingSeparator, patternSeparator, minusSign, percent, perMill,
+                        exponential,
             };
             return new String[] {
                 new String(characters).intern(), minusSignText, percentText, perMillText,
@@ -146,7 +149,8 @@ public final class NumberPatches {
         @Add private static final int COMPACT = 5;
 
         @Original("getInstance")
-        private static native NumberFormat askProviders(Locale locale, NumberFormat.Style style, int kind);
+        private static native NumberFormat askProviders(
+                Locale locale, NumberFormat.Style style, int kind);
 
         @Replace
         private static NumberFormat getInstance(Locale locale, NumberFormat.Style style, int kind) {
@@ -171,12 +175,15 @@ public final class NumberPatches {
 
         @Replace
         public static NumberFormat getCompactNumberInstance() {
-            return askProviders(Locale.getDefault(Locale.Category.FORMAT), NumberFormat.Style.SHORT, COMPACT);
+            return askProviders(
+                    Locale.getDefault(Locale.Category.FORMAT), NumberFormat.Style.SHORT, COMPACT);
         }
 
         @Replace
-        public static NumberFormat getCompactNumberInstance(Locale locale, NumberFormat.Style style) {
-            return askProviders(Objects.requireNonNull(locale), Objects.requireNonNull(style), COMPACT);
+        public static NumberFormat getCompactNumberInstance(
+                Locale locale, NumberFormat.Style style) {
+            return askProviders(
+                    Objects.requireNonNull(locale), Objects.requireNonNull(style), COMPACT);
         }
     }
 
@@ -189,14 +196,16 @@ public final class NumberPatches {
 
         @Shadow private static native int[] readIntArray(DataInputStream in, int count);
         @Shadow private static native List<Object> readSpecialCases(DataInputStream in, int count);
-        @Shadow private static native List<Object> readOtherCurrencies(DataInputStream in, int count);
+        @Shadow private static native List<Object> readOtherCurrencies(
+                DataInputStream in, int count);
 
         /** Reads the JDK's table, and looks for no file that would amend it. */
         @Replace
         @Name("<clinit>")
         static void initialize() throws IOException {
             instances = new ConcurrentHashMap<>();
-            DataInputStream in = new DataInputStream(Resource.inJdk("java/util/currency.data").open());
+            DataInputStream in =
+                    new DataInputStream(Resource.inJdk("java/util/currency.data").open());
             // A magic number and two versions.
             in.skipBytes(3 * Integer.BYTES);
             mainTable = readIntArray(in, 26 * 26);

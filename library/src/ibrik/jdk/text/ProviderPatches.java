@@ -155,8 +155,10 @@ public final class ProviderPatches {
 
     static final class Adapters {
         static final LocaleProviderAdapter CLDR = new sun.util.cldr.CLDRLocaleProviderAdapter();
-        static final LocaleProviderAdapter JRE = new sun.util.locale.provider.JRELocaleProviderAdapter();
-        static final LocaleProviderAdapter FALLBACK = new sun.util.locale.provider.FallbackLocaleProviderAdapter();
+        static final LocaleProviderAdapter JRE =
+                new sun.util.locale.provider.JRELocaleProviderAdapter();
+        static final LocaleProviderAdapter FALLBACK =
+                new sun.util.locale.provider.FallbackLocaleProviderAdapter();
 
         private Adapters() {}
     }
@@ -165,7 +167,8 @@ public final class ProviderPatches {
     static class OlderAdapter {
         @Replace
         private static String createSupportedLocaleString(String category) {
-            return sun.util.locale.provider.BaseLocaleDataMetaInfo.getSupportedLocaleString(category)
+            return sun.util.locale.provider.BaseLocaleDataMetaInfo.getSupportedLocaleString(
+                    category)
                     + " " + FurtherLocales.getSupportedLocaleString(category);
         }
     }

@@ -2,6 +2,7 @@ package ibrik.jdk.text;
 
 import ibrik.patch.Add;
 import ibrik.patch.Name;
+import ibrik.patch.OnBoard;
 import ibrik.patch.OnConstants;
 import ibrik.patch.Original;
 import ibrik.patch.Patch;
@@ -12,7 +13,9 @@ import ibrik.vm.Hooks;
 import ibrik.vm.LeftOutError;
 import java.util.Locale;
 
-/** Keeps normalization and the names of characters out of programs that change case or match text. */
+/**
+ * Keeps normalization and the names of characters out of programs that change case or match text.
+ */
 final class UnicodePatches {
     private UnicodePatches() {}
 
@@ -24,21 +27,29 @@ final class UnicodePatches {
         private static native boolean isFinalCased(String text, int index, Locale locale);
 
         @Original("isConditionMet")
-        private static native boolean isMetByMarks(String text, int index, Locale locale, int condition);
+        private static native boolean isMetByMarks(
+                String text, int index, Locale locale, int condition);
 
         /** The other conditions are those of Azerbaijani, Lithuanian and Turkish. */
         @Replace
         @OnConstants("ibrik.platform.Locales$Keeper.onConstants")
-        private static boolean isConditionMet(String text, int index, Locale locale, int condition) {
+        private static boolean isConditionMet(
+                String text, int index, Locale locale, int condition) {
             if (condition <= FINAL_SIGMA) {
                 return condition < FINAL_SIGMA || isFinalCased(text, index, locale);
             }
             if (!Unicode.hasCasingByMarks) {
-                throw new LeftOutError("The locale " + locale.getLanguage(), "--locales " + locale.getLanguage());
+                throw new LeftOutError(
+                        "The locale " + locale.getLanguage(), "--locales " + locale.getLanguage());
             }
             return isMetByMarks(text, index, locale, condition);
         }
     }
+
+    /** It looks at every code point, which is more than the builder's interpreter will do. */
+    @Patch("jdk.internal.icu.text.NormalizerBase$Unicode32")
+    @OnBoard
+    static final class OlderCharacters {}
 
     @Patch("java.util.regex.Pattern")
     static final class Patterns {
@@ -59,7 +70,8 @@ final class UnicodePatches {
         @Add
         static void checkCanonical() {
             if (!isCanonicalAskedFor) {
-                throw Hooks.unsupported("Canonical equivalence without Pattern.compile(..., CANON_EQ)");
+                throw Hooks.unsupported(
+                        "Canonical equivalence without Pattern.compile(..., CANON_EQ)");
             }
         }
 
@@ -89,7 +101,8 @@ final class UnicodePatches {
     @Patch("java.util.regex.Pattern$NFCCharProperty")
     static final class Composed {
         @Original("match")
-        private native boolean matchComposed(java.util.regex.Matcher matcher, int at, CharSequence text);
+        private native boolean matchComposed(
+                java.util.regex.Matcher matcher, int at, CharSequence text);
 
         @Replace
         boolean match(java.util.regex.Matcher matcher, int at, CharSequence text) {

@@ -28,7 +28,8 @@ final class CalendarPatches {
 
     static final class Further {
         static final CalendarSystem JULIAN = (CalendarSystem) (Object) new Julian();
-        static final CalendarSystem JAPANESE = (CalendarSystem) (Object) Local.getLocalGregorianCalendar("japanese");
+        static final CalendarSystem JAPANESE =
+                (CalendarSystem) (Object) Local.getLocalGregorianCalendar("japanese");
 
         private Further() {}
     }
@@ -65,9 +66,11 @@ final class CalendarPatches {
         }
 
         @Replace
-        private static Properties readConfigProperties(String name, String type) throws IOException {
+        private static Properties readConfigProperties(
+                String name, String type) throws IOException {
             Properties months = new Properties();
-            months.load(Hijrah.class.getResourceAsStream("hijrah-config-Hijrah-umalqura_islamic-umalqura.properties"));
+            months.load(Hijrah.class.getResourceAsStream(
+                    "hijrah-config-Hijrah-umalqura_islamic-umalqura.properties"));
             return months;
         }
     }

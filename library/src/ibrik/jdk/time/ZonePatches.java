@@ -95,7 +95,8 @@ final class ZonePatches {
             ZONE_IDS = null;
             for (String name : ((Provider) (Object) provider).provideZoneIds()) {
                 if (BuiltIn.has(name) || ZONES.putIfAbsent(name, provider) != null) {
-                    throw new ZoneRulesException("The time zone " + name + " is registered already");
+                    throw new ZoneRulesException(
+                            "The time zone " + name + " is registered already");
                 }
             }
         }
