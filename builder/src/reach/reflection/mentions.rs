@@ -9,9 +9,12 @@ use ibrik_runtime_core::{ClassId, FieldId, MethodId};
 
 /// The JDK's annotations for its JVM, and the overlay's for the builder.
 const PRIVATE_ANNOTATIONS: [&str; 2] = ["jdk/internal/", "ibrik/patch/"];
+/// These describe the random number generators to their factory.
+const READ_BY_THE_JDK: &str = "jdk/internal/util/random/";
 
 pub fn is_shown(annotation: &Annotation) -> bool {
-    annotation.visible && !PRIVATE_ANNOTATIONS.iter().any(|it| annotation.type_name.starts_with(it))
+    let is_in = |package: &str| annotation.type_name.starts_with(package);
+    annotation.visible && (is_in(READ_BY_THE_JDK) || !PRIVATE_ANNOTATIONS.into_iter().any(is_in))
 }
 
 /// Whether a member is of ibrik's making.
