@@ -10,6 +10,7 @@ mod flashing;
 mod formats;
 mod hardware;
 mod harness;
+mod includes;
 mod junit;
 mod keeping;
 mod lifetime;
