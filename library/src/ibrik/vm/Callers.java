@@ -1,5 +1,6 @@
 package ibrik.vm;
 
+import ibrik.patch.Cold;
 import ibrik.vm.reflect.Uses;
 
 /**
@@ -19,6 +20,7 @@ public final class Callers {
         return find(0);
     }
 
+    @Cold
     private static Class<?> find(int framesToSkip) {
         Uses.asksForCaller();
         for (int position : StackTraces.capture()) {

@@ -2,6 +2,7 @@ package ibrik.jdk.reflect;
 
 import ibrik.jdk.lang.ClassPatch;
 import ibrik.patch.Add;
+import ibrik.patch.Cold;
 import ibrik.patch.Patch;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
@@ -14,6 +15,7 @@ import java.lang.reflect.GenericDeclaration;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Member;
 import java.lang.reflect.Type;
+import java.nio.ByteBuffer;
 import java.util.Map;
 
 /** The JDK parses annotations and signatures. The names in them mean what a description says. */
@@ -66,6 +68,11 @@ final class AnnotationPatches {
 
     @Patch("sun.reflect.annotation.AnnotationParser")
     static final class Parser {
+        @Shadow
+        @Cold
+        private static native Annotation parseAnnotation2(ByteBuffer bytes, Constants constants,
+                Class<?> context, boolean mustExist, Class<?>[] wanted);
+
         /** It is only ever a descriptor, which needs no parser of generic types. */
         @Replace
         private static Class<?> parseSig(String descriptor, Class<?> context) {
@@ -89,7 +96,36 @@ final class AnnotationPatches {
     static final class Handler {
         @Shadow
         Handler(Class<?> type, Map<String, Object> values) {}
+
+        @Shadow
+        @Cold
+        private native String toStringImpl();
     }
+
+    /** Each signature is parsed once, so no loop that asks for types makes the parser hot. */
+    @Patch("sun.reflect.generics.parser.SignatureParser")
+    static final class Signatures {
+        @Shadow
+        @Cold
+        public native ClassTree parseClassSig(String signature);
+
+        @Shadow
+        @Cold
+        public native MethodTree parseMethodSig(String signature);
+
+        @Shadow
+        @Cold
+        public native TypeTree parseTypeSig(String signature);
+    }
+
+    @Patch("sun.reflect.generics.tree.ClassSignature")
+    static final class ClassTree {}
+
+    @Patch("sun.reflect.generics.tree.MethodTypeSignature")
+    static final class MethodTree {}
+
+    @Patch("sun.reflect.generics.tree.TypeSignature")
+    interface TypeTree {}
 
     @Patch("sun.reflect.generics.factory.CoreReflectionFactory")
     static final class Generics {

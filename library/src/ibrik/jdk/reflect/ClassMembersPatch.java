@@ -1,6 +1,7 @@
 package ibrik.jdk.reflect;
 
 import ibrik.patch.Add;
+import ibrik.patch.Cold;
 import ibrik.patch.Inline;
 import ibrik.patch.LooksUp;
 import ibrik.patch.Patch;
@@ -100,26 +101,31 @@ public final class ClassMembersPatch {
     public native String getName();
 
     @Replace
+    @Cold
     private Field[] getDeclaredFields0(boolean publicOnly) {
         return describe().fields(publicOnly);
     }
 
     @Replace
+    @Cold
     private Method[] getDeclaredMethods0(boolean publicOnly) {
         return describe().methods(publicOnly);
     }
 
     @Replace
+    @Cold
     private Constructor<?>[] getDeclaredConstructors0(boolean publicOnly) {
         return describe().constructors(publicOnly);
     }
 
     @Replace
+    @Cold
     private RecordComponent[] getRecordComponents0() {
         return describe().recordComponents();
     }
 
     @Replace
+    @Cold
     private Object[] getEnclosingMethod0() {
         return describe().enclosingMethod();
     }
@@ -140,12 +146,14 @@ public final class ClassMembersPatch {
     }
 
     @Replace
+    @Cold
     private String getGenericSignature0() {
         Uses.readsSignatures();
         return describe().signature();
     }
 
     @Replace
+    @Cold
     byte[] getRawAnnotations() {
         return describe().annotations();
     }
@@ -168,6 +176,7 @@ public final class ClassMembersPatch {
 
     /** The same text without streams. */
     @Replace
+    @Cold
     private String methodToString(String name, Class<?>[] parameters) {
         StringBuilder text = new StringBuilder(getName()).append('.').append(name).append('(');
         for (int index = 0; parameters != null && index < parameters.length; index++) {

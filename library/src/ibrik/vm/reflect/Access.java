@@ -1,6 +1,7 @@
 package ibrik.vm.reflect;
 
 import ibrik.jdk.lang.ClassPatch;
+import ibrik.patch.Cold;
 import ibrik.vm.Modules;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
@@ -58,6 +59,7 @@ public final class Access {
                         && (target == null || caller.isAssignableFrom(target));
     }
 
+    @Cold
     public static IllegalAccessException denial(Class<?> caller, Class<?> declaring, int modifiers) {
         String start = withModule(caller) + " cannot access ";
         return new IllegalAccessException(isExported(declaring) || isPlatform(caller)
@@ -81,6 +83,7 @@ public final class Access {
                 || name.equals("sun.misc") || name.equals("sun.reflect");
     }
 
+    @Cold
     public static InaccessibleObjectException inaccessible(Member member) {
         Class<?> declaring = member.getDeclaringClass();
         boolean isPublic = Modifier.isPublic(member.getModifiers() & declaring.getModifiers());

@@ -1,5 +1,6 @@
 package ibrik.vm.reflect;
 
+import ibrik.patch.Cold;
 import ibrik.vm.LeftOutError;
 
 /**
@@ -69,6 +70,7 @@ public final class Catalog {
     }
 
     /** Returns only if there is no class of this name, which {@link #find} has not found. */
+    @Cold
     public static void requireAbsent(String name) {
         throwIfBroken(name);
         if (leftOut != null && (isLeftOut(name)
@@ -77,6 +79,7 @@ public final class Catalog {
         }
     }
 
+    @Cold
     static LeftOutError leftOut(String what, String className, String members) {
         return new LeftOutError(what + className, "--keep '" + className + members + "'");
     }
@@ -85,6 +88,7 @@ public final class Catalog {
         return java.util.Arrays.binarySearch(leftOut, name.hashCode()) >= 0;
     }
 
+    @Cold
     static void throwIfBroken(String name) {
         for (int at = 0; broken != null && at < broken.length; at += 3) {
             if (broken[at].equals(name)) {

@@ -1,6 +1,7 @@
 package ibrik.vm.reflect;
 
 import ibrik.jdk.reflect.FieldPatch;
+import ibrik.patch.Cold;
 import ibrik.vm.Raw;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -81,6 +82,7 @@ public final class Fields {
         return object;
     }
 
+    @Cold
     private static String cannotSet(Field field, String value) {
         return "Can not set" + (Modifier.isStatic(field.getModifiers()) ? " static" : "")
                 + (Modifier.isFinal(field.getModifiers()) ? " final " : " ")
@@ -91,6 +93,7 @@ public final class Fields {
         return value == null ? "null value" : value.getClass().getName();
     }
 
+    @Cold
     private static String describePrimitive(Object box) {
         return "(" + Boxes.typeIn(box).getName() + ")" + box;
     }

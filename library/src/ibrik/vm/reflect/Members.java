@@ -5,6 +5,7 @@ import ibrik.jdk.reflect.ClassMembersPatch;
 import ibrik.jdk.reflect.ConstructorPatch;
 import ibrik.jdk.reflect.ExecutablePatch;
 import ibrik.jdk.reflect.FieldPatch;
+import ibrik.patch.Cold;
 import ibrik.vm.Classes;
 import ibrik.vm.Kernel;
 import ibrik.vm.LeftOutError;
@@ -143,6 +144,7 @@ public final class Members {
         throw leftOut("The code of ", target, name);
     }
 
+    @Cold
     private static LeftOutError leftOut(String what, Member member, String name) {
         String holder = member.getDeclaringClass().getName();
         Catalog.throwIfBroken(holder);

@@ -1,6 +1,7 @@
 package ibrik.vm.reflect;
 
 import ibrik.jdk.lang.ClassPatch;
+import ibrik.patch.Cold;
 import ibrik.vm.Kernel;
 import ibrik.vm.Subclasses;
 import java.lang.reflect.InvocationHandler;
@@ -43,6 +44,7 @@ public final class Proxies {
         return type;
     }
 
+    @Cold
     private static Class<?> define(ClassLoader loader, Class<?>[] interfaces) {
         Class<?> nonPublic = null;
         for (int index = 0; index < interfaces.length; index++) {
