@@ -10,6 +10,7 @@ use ibrik_runtime_core::link::Universe;
 use ibrik_runtime_core::{ClassId, FieldId, MethodId};
 
 const THROWABLE: &str = "java/lang/Throwable";
+const UNSAFE: &str = "sun/misc/Unsafe";
 const TRACE_ELEMENT: &str = "java/lang/StackTraceElement";
 
 impl Analysis<'_> {
@@ -82,6 +83,8 @@ impl Analysis<'_> {
         let is_public = field.flags.contains(FieldFlags::PUBLIC);
         let is_named = self.reach.reflection.classes[field.class].is_named;
         match (is_wide, has_name) {
+            // Libraries search that class for its one instance.
+            _ if is_named && &*self.universe[field.class].name == UNSAFE => true,
             // `Unsafe` can get at a private one, but never at those of a mirror.
             (false, true) => field.class != self.known.class,
             (false, false) => is_public,

@@ -301,7 +301,7 @@ class Unchecked {
     static class Child extends Parent { int own = 6; }
 
     static void run() throws Throwable {
-        Field holder = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        Field holder = Arrays.stream(sun.misc.Unsafe.class.getDeclaredFields()).filter(it -> it.getType() == it.getDeclaringClass()).findAny().get();
         holder.setAccessible(true);
         sun.misc.Unsafe unsafe = (sun.misc.Unsafe) holder.get(null);
         Guarded blank = (Guarded) unsafe.allocateInstance(Guarded.class);
