@@ -20,6 +20,7 @@ mod own_boards;
 mod profiles;
 mod projects;
 mod rebuilding;
+mod reflection;
 mod running;
 mod sandbox;
 mod threads;

@@ -19,30 +19,39 @@ fn what_was_left_out_is_told_from_what_does_not_exist() {
     let (sandbox, board) = (sandbox(), boards().next().unwrap());
     let names = "Curious$Unknown#hello Curious$Unknown#bye Curious$Gone#x Curious$Orphan#x \
                  java.util.Nowhere#x java.util.Stack#size java.util.BitSet#cardinality";
-    sandbox.run(&format!("run --board {board} --opt size -cp classes Curious {names}")).printed(&format!(
-        "named {{}}\nhello\njava.lang.NoSuchMethodException: Curious$Unknown.bye()\n\
+    sandbox.run(&format!("run --board {board} --opt size -cp classes Curious {names}")).printed(
+        &format!(
+            "named {{}}\nhello\njava.lang.NoSuchMethodException: Curious$Unknown.bye()\n\
          java.lang.ClassNotFoundException: Curious$Gone\n\
          java.lang.NoClassDefFoundError: Curious$Gone\n\
          java.lang.ClassNotFoundException: java.util.Nowhere\n{}{}",
-        left_out("The class java.util.Stack", "java.util.Stack"),
-        left_out("The code of java.util.BitSet.cardinality", "java.util.BitSet#cardinality"),
-    ));
+            left_out("The class java.util.Stack", "java.util.Stack"),
+            left_out("The code of java.util.BitSet.cardinality", "java.util.BitSet#cardinality"),
+        ),
+    );
 }
 
 #[test]
 fn a_narrower_image_has_what_constants_name_and_what_is_kept() {
     let (sandbox, board) = (sandbox(), boards().next().unwrap());
-    sandbox.write("ibrik.toml", "reflection = \"named\"\nkeep = [\"*$Known\", \"java.util.BitSet#<init>()\"]");
-    let names = "Curious$Known#other java.util.BitSet#cardinality Curious$Unknown#hello Curious$Gone#x";
+    sandbox.write(
+        "ibrik.toml",
+        "reflection = \"named\"\nkeep = [\"*$Known\", \"java.util.BitSet#<init>()\"]",
+    );
+    let names =
+        "Curious$Known#other java.util.BitSet#cardinality Curious$Unknown#hello Curious$Gone#x";
     let options = format!("--board {board} --opt size --keep java.util.BitSet#card*");
     sandbox.run(&format!("run {options} -cp classes Curious {names}")).printed(&format!(
         "named {{}}\nother\n0\n{}java.lang.ClassNotFoundException: Curious$Gone\n",
         left_out("The class Curious$Unknown", "Curious$Unknown"),
     ));
-    let build = |options: &str| sandbox.run(&format!("build --board {board} {options} -o it -cp classes Curious"));
+    let build = |options: &str| {
+        sandbox.run(&format!("build --board {board} {options} -o it -cp classes Curious"))
+    };
     let malformed = build("--keep a.B#run(int)");
     assert!(malformed.status == Some(2) && malformed.stderr.contains("without parameters"));
-    build("--strict --keep Curious.Known").refused(&["Curious.Known matches nothing", "Outer$Inner"]);
+    build("--strict --keep Curious.Known")
+        .refused(&["Curious.Known matches nothing", "Outer$Inner"]);
 }
 
 #[test]
