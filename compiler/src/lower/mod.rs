@@ -16,6 +16,7 @@ mod split;
 
 pub use division::multiply_by_reciprocals;
 pub use expand::expand;
+pub use split::routine_instructions;
 
 use crate::ir::*;
 use crate::opt::{clean_up, estimate};

@@ -109,7 +109,10 @@ pub fn optimize(f: &mut Function, view: &dyn View, options: &Options) -> Result<
     {
         pipeline.simplify()?;
     }
-    if has_loops && pipeline.pass("loop splitting", |f, view| loops::split_loops(f, view, heat))? {
+    if has_loops
+        && pipeline
+            .pass("loop splitting", |f, view| loops::split_loops(f, view, heat, options.isa))?
+    {
         pipeline.settle()?;
     }
     let mut changed = heat > Heat::Cool

@@ -40,7 +40,7 @@ fn run_pass(name: &str, f: &mut Function, view: &dyn View) {
         "split_merges" => _ = escape::split_merges(f, view),
         "delay_allocations" => _ = escape::delay_allocations(f, view, Heat::Hot),
         "place_polls" => _ = loops::place_polls(f),
-        "split_loops" => _ = loops::split_loops(f, view, Heat::Hot),
+        "split_loops" => _ = loops::split_loops(f, view, Heat::Hot, Isa::Aarch64),
         "rotate_loops" => _ = loops::rotate_loops(f, view),
         "divide" => _ = divide(f, view, Heat::Hot, Isa::Aarch64),
         "expand" => _ = lower::expand(f, view, Dispatch::Caches).unwrap(),

@@ -55,6 +55,30 @@ pub fn split(f: &mut Function, view: &dyn View, isa: Isa) {
     }
 }
 
+/// Roughly how many instructions the routines take that these blocks will call.
+pub fn routine_instructions(f: &Function, blocks: &[Block], isa: Isa) -> u32 {
+    let is_soft = |ty| ty == Some(Type::Double) && isa == Isa::Thumb2Single;
+    let cost = |&value: &Value| {
+        let Node { op, args, ty, .. } = &f[value];
+        let types = [*ty, args.first().and_then(|&arg| f[arg].ty)];
+        let [is_long, is_soft] =
+            [types.contains(&Some(Type::Long)), types.into_iter().any(is_soft)];
+        match op {
+            Op::Unary(Unary::Sqrt) if is_soft => 1000,
+            Op::Unary(Unary::Convert)
+                if is_long && types.into_iter().flatten().any(Type::is_float) =>
+            {
+                100
+            }
+            Op::Binary(Binary::Div | Binary::Rem) if is_long => 100,
+            Op::Unary(Unary::Convert) | Op::Binary(_) if is_soft => 100,
+            _ => 0,
+        }
+    };
+    let instructions = blocks.iter().flat_map(|&block| &f[block].instructions);
+    if isa.word_bytes() == 4 { instructions.map(cost).sum() } else { 0 }
+}
+
 impl Splitter<'_> {
     fn is_split(&self, ty: Type) -> bool {
         ty == Type::Long || ty == Type::Double && !self.has_doubles

@@ -15,11 +15,13 @@
 use super::analysis::{Analysis, Counter, Limit, Test};
 use super::{STRIP_INSTRUCTIONS, block_like};
 use crate::ir::*;
+use crate::lower::routine_instructions;
 use crate::opt::duplicate::{Duplicator, redirect, with_exit_stubs};
 use crate::opt::inline::size_of_blocks;
 use crate::opt::{Heat, clean_up, estimate};
 use crate::view::View;
 use alloc::vec::Vec;
+use ibrik_image::Isa;
 
 /// The largest loops that are copied, in hot and in other methods.
 const HOT_SIZE: u32 = 160;
@@ -47,7 +49,7 @@ struct Plan {
 }
 
 /// Returns whether it copied any.
-pub fn split_loops(f: &mut Function, view: &dyn View, heat: Heat) -> bool {
+pub fn split_loops(f: &mut Function, view: &dyn View, heat: Heat, isa: Isa) -> bool {
     let (cfg, loops) = estimate(f, view);
     let mut plans = Vec::new();
     for (index, found) in loops.all.iter().enumerate() {
@@ -55,7 +57,7 @@ pub fn split_loops(f: &mut Function, view: &dyn View, heat: Heat) -> bool {
         if let Some(analysis) =
             (!has_inner_cycle).then(|| Analysis::new(f, &cfg, &loops, index)).flatten()
         {
-            plans.extend(plan(f, &cfg, found, analysis, heat));
+            plans.extend(plan(f, &cfg, found, analysis, heat, isa));
         }
     }
     if plans.is_empty() {
@@ -78,14 +80,23 @@ pub fn split_loops(f: &mut Function, view: &dyn View, heat: Heat) -> bool {
 }
 
 /// Also removes the poll of a loop that is too short to need it.
-fn plan(f: &mut Function, cfg: &Cfg, found: &Loop, analysis: Analysis, heat: Heat) -> Option<Plan> {
+fn plan(
+    f: &mut Function,
+    cfg: &Cfg,
+    found: &Loop,
+    analysis: Analysis,
+    heat: Heat,
+    isa: Isa,
+) -> Option<Plan> {
     let is_hot = heat > Heat::Cool;
     let (header, size) = (found.header, size_of_blocks(f, &found.blocks).max(1));
     // What is cold only by the profile may run on every trip, and the polls must still suffice.
     let is_profiled = found.blocks[1..].iter().any(|&block| f[block].odds.is_some());
     let is_doubted = found.blocks[1..].iter().any(|&block| f[block].odds == Some(0.0));
     let cold = found.blocks.iter().copied().filter(|&block| is_doubted && f[block].is_cold);
-    let longest = size + 3 * size_of_blocks(f, &cold.collect::<Vec<_>>());
+    let longest = size
+        + 3 * size_of_blocks(f, &cold.collect::<Vec<_>>())
+        + routine_instructions(f, &found.blocks, isa);
     let trips = analysis.max_trips(f, header);
     let total_size = trips.map_or(u32::MAX, |trips| trips.saturating_mul(longest));
     let mut poll =
