@@ -16,6 +16,8 @@ class Sweeps {
             * 31 + filled(13);
 
     static long digest;
+    /** The program is given an argument on a board with little memory. */
+    static boolean isCramped;
 
     interface Sweep { void run(int from, int length, int mark); }
 
@@ -36,6 +38,7 @@ class Sweeps {
             }
         }
         for (int length : LONG_LENGTHS) {
+            if (isCramped && length > 1000) break;
             for (int mark : new int[] {0, 17, length / 2, length - 9, length - 1, length}) {
                 sweep.run(mark % 7, length, mark);
             }
@@ -172,6 +175,7 @@ class Sweeps {
     }
 
     public static void main(String[] args) {
+        isCramped = args.length > 0;
         System.out.println("initializer " + AT_BUILD_TIME);
         sweep("fill", Sweeps::fill);
         sweep("mismatch", Sweeps::mismatch);

@@ -1,6 +1,6 @@
 /** The state that generated methods work on. Each method runs once in each of its variants. */
 class World {
-    static final int VARIANTS = 8;
+    static final String VARIANTS = "01234567";
     static final int[] INTS = {0, 1, -1, 7, Integer.MAX_VALUE, Integer.MIN_VALUE, 12345, -77};
     static final int[] COUNTS = {0, 20, 5, 600, 1, 13, 8, 64};
     static final int[] LENGTHS = {24, 64, 9, 800};
@@ -138,11 +138,12 @@ class World {
     /**
      * Prints a digest of all that the subject returns, throws and leaves behind. A run for a profile
      * takes only the first variants, so that the others go where the profile says that nothing does.
+     * The argument lists the variants, one digit each.
      */
     static void check(long seed, Subject subject, String[] args) {
-        int variants = args.length > 0 ? Integer.parseInt(args[0]) : VARIANTS;
+        String variants = args.length > 0 ? args[0] : VARIANTS;
         long digest = 0;
-        for (int variant = 0; variant < variants; variant++) digest = digest * 1000003 + run(subject, variant);
+        for (char variant : variants.toCharArray()) digest = digest * 1000003 + run(subject, variant - '0');
         System.out.println("subject" + seed + " " + digest);
     }
 

@@ -1,5 +1,5 @@
-//! Generates methods, and compares what they compute on each instruction set and on the JVM. One more
-//! program sweeps the library's bulk operations over every small length and alignment.
+//! Generates methods, and compares what they compute on each instruction set and on the JVM. More
+//! programs sweep the library's bulk operations, and the arithmetic that a 32-bit target does in parts.
 
 mod generate;
 mod grammar;
@@ -17,8 +17,12 @@ const BATCH: usize = 250;
 const WORLD: &str = "tests/programs/World.java";
 const SWEEPS: &str = "tests/programs/Sweeps.java";
 const STRIDES: &str = "tests/programs/Strides.java";
-/// How many of the world's variants a run for a profile takes.
-const TRAINING_VARIANTS: &str = "2";
+const NUMBERS: &str = "tests/programs/Numbers.java";
+/// Which of the world's variants a run for a profile takes.
+const TRAINING_VARIANTS: &str = "01";
+/// A board with less RAM than this takes only the variants that fit it.
+const AMPLE_RAM_BYTES: u32 = 1 << 20;
+const SMALL_VARIANTS: &str = "0134567";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -53,6 +57,7 @@ pub fn run(options: &Options) -> Result<Tally> {
     let mut programs = batches.collect::<Result<Vec<_>>>()?;
     programs.push(Program { sources: vec![SWEEPS.into()], folder: root.join("sweeps") });
     programs.push(Program { sources: vec![STRIDES.into()], folder: root.join("strides") });
+    programs.push(Program { sources: vec![NUMBERS.into()], folder: root.join("numbers") });
     let mut tally = Tally::default();
     for verdicts in tools::in_parallel(&programs, |program| program.check(&ibrik, options)) {
         verdicts?.into_iter().for_each(|(name, has_passed)| tally.count(name, has_passed));
@@ -76,10 +81,19 @@ impl Program {
     fn check(&self, ibrik: &Path, options: &Options) -> Result<Vec<(String, bool)>> {
         fs::create_dir_all(&self.folder)?;
         tools::run(tools::javac()?.arg("-d").arg(&self.folder).args(&self.sources))?;
-        let mut java = Command::new(Jdk::locate(None)?.tool("java"));
-        let expected = self.output(java.arg("-XX:TieredStopAtLevel=1"), &[])?;
+        let java = Jdk::locate(None)?.tool("java");
+        let expect =
+            |arguments| self.output(Command::new(&java).arg("-XX:TieredStopAtLevel=1"), arguments);
+        let (of_all, of_small) = (expect(&[])?, expect(&[SMALL_VARIANTS])?);
         let (mut verdicts, profile) = (Vec::new(), self.folder.join("profile"));
-        for (index, board) in ibrik_boards::one_of_each_isa().enumerate() {
+        let mut boards = Vec::from_iter(ibrik_boards::ALL);
+        boards.sort_by_key(|board| board.isa as u32);
+        boards.dedup_by_key(|board| board.isa);
+        for (index, board) in boards.into_iter().enumerate() {
+            let (arguments, expected) = match board.ram_bytes < AMPLE_RAM_BYTES {
+                true => (&[SMALL_VARIANTS][..], &of_small),
+                false => (&[][..], &of_all),
+            };
             let command = || {
                 let mut command = Command::new(ibrik);
                 command
@@ -87,7 +101,7 @@ impl Program {
                     .args(&options.flags);
                 command
             };
-            let mut runs = vec![("", self.output(&mut command(), &[])?)];
+            let mut runs = vec![("", self.output(&mut command(), arguments)?)];
             if options.profile {
                 // One board's profile serves all.
                 if index == 0 {
@@ -98,7 +112,7 @@ impl Program {
                 }
                 runs.push((
                     " with a profile",
-                    self.output(command().arg("--profile").arg(&profile), &[])?,
+                    self.output(command().arg("--profile").arg(&profile), arguments)?,
                 ));
             }
             for (how, actual) in runs {
