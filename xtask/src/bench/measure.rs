@@ -97,7 +97,7 @@ fn scratch_file(name: &str) -> Result<PathBuf> {
     Ok(folder.join(name))
 }
 
-fn output(command: &mut Command) -> Result<String> {
+pub fn output(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
     let messages = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{command:?} failed ({}):\n{messages}", output.status);

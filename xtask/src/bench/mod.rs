@@ -1,6 +1,7 @@
 //! Counts the instructions of each benchmark on each board that has a peer, and prints them beside
 //! the recorded figures of OpenJDK. `docs/performance.md` gives the method.
 
+mod baseline;
 mod chart;
 mod measure;
 mod peers;
@@ -67,15 +68,22 @@ pub fn run(options: &Options) -> Result<()> {
     let peers = Peers::parse(&table).context("peers.tsv is malformed")?;
     let mut boards = peers.boards();
     boards.retain(|board| options.board.as_deref().is_none_or(|wanted| wanted == *board));
+    let ibrik = tools::ibrik(options.ibrik.as_deref())?;
+    let beside_rust = || baseline::compare(&ibrik, &options.names, &options.flags);
+    if options.board.as_deref() == Some(baseline::BOARD) {
+        println!("{}\nEvery checksum equals Rust's.", beside_rust()?);
+        return Ok(());
+    }
     anyhow::ensure!(
         !boards.is_empty(),
-        "only these boards have peers: {}",
-        peers.boards().join(", ")
+        "only these boards have peers: {}, {}",
+        peers.boards().join(", "),
+        baseline::BOARD
     );
     let mut folders = tools::programs(Path::new(ROOT), &options.names)?;
     folders.retain(|folder| !folder.ends_with(BOOT));
     let builds = &Build::ALL[..if options.quick { 1 } else { Build::ALL.len() }];
-    let runner = Runner { ibrik: tools::ibrik(options.ibrik.as_deref())?, flags: &options.flags };
+    let runner = Runner { ibrik: ibrik.clone(), flags: &options.flags };
     let counts =
         tools::in_parallel(&folders, |folder| runner.measure(folder, &boards, builds, &peers));
     let counts = counts.into_iter().collect::<Result<Vec<_>>>()?;
@@ -100,6 +108,9 @@ pub fn run(options: &Options) -> Result<()> {
         results.push(Results { board, peers: peers.on(board), builds, rows });
     }
     let mut text: Vec<String> = results.iter().map(tables::speed).collect();
+    if options.names.is_empty() && options.board.is_none() {
+        text.push(beside_rust()?);
+    }
     if options.names.is_empty() {
         let starts = boards.iter().map(|&board| Ok((board, runner.start_up(board)?)));
         text.push(tables::start_up(&starts.collect::<Result<Vec<_>>>()?, &peers)?);

@@ -41,7 +41,7 @@ pub fn start_up(boards: &[(&str, serde_json::Value)], peers: &Peers) -> Result<S
 }
 
 /// 1234567 as `1,234,567`.
-fn grouped(number: f64) -> String {
+pub fn grouped(number: f64) -> String {
     let mut digits = format!("{number:.0}");
     for at in (1..digits.len()).rev().skip(2).step_by(3) {
         digits.insert(at, ',');
@@ -50,7 +50,7 @@ fn grouped(number: f64) -> String {
 }
 
 /// The first column is text, and the others are numbers.
-fn table(heading: Vec<String>, mut rows: Vec<Vec<String>>) -> String {
+pub fn table(heading: Vec<String>, mut rows: Vec<Vec<String>>) -> String {
     let width =
         |at: usize| rows.iter().fold(heading[at].len(), |most, row| most.max(row[at].len()));
     let widths: Vec<_> = (0..heading.len()).map(width).collect();
