@@ -51,9 +51,16 @@ pub fn find(name: &str) -> Option<&'static Description> {
     ALL.iter().find(|board| board.name == name)
 }
 
-/// The first board of each instruction set, for work that depends on nothing else.
+/// All but the microcontrollers.
+pub fn large() -> impl Iterator<Item = &'static Description> + Clone {
+    ALL.iter().filter(|board| board.chip.is_none())
+}
+
+/// The first board of each instruction set, for work that depends on nothing else. That for Thumb-2
+/// is the one with more room.
 pub fn one_of_each_isa() -> impl Iterator<Item = &'static Description> + Clone {
-    Isa::ALL.into_iter().filter_map(|isa| ALL.iter().find(|board| board.isa == isa))
+    let isas = Isa::ALL.into_iter().filter(|&isa| isa != Isa::Thumb2Single);
+    isas.filter_map(|isa| ALL.iter().find(|board| board.isa == isa))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +122,11 @@ impl Description {
     /// The built-in board that it is, or extends.
     pub fn base(&self) -> &Description {
         self.own.map_or(self, |own| own.base)
+    }
+
+    /// Whether a program has to be written or launched with its RAM in mind.
+    pub fn has_little_ram(&self) -> bool {
+        self.ram_bytes < 1 << 20
     }
 
     /// The one in `linker-scripts/` that follows its memory map.

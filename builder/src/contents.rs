@@ -4,6 +4,7 @@
 //! use was folded, is left out. Methods are compiled in waves on all cores, each wave being what the
 //! one before refers to. The result does not depend on how the work was shared.
 
+use crate::economy::{MirrorsFound, entry_that_calls};
 use crate::program::Program;
 use crate::record::cache::Cache;
 use crate::record::{self, replay};
@@ -14,7 +15,7 @@ use ibrik_compiler::backend::output::{CompiledMethod, MachineCode, Symbol};
 use ibrik_compiler::view::{SelectorId, TableSlot};
 use ibrik_compiler::{Options, backend};
 use ibrik_image::Address;
-use ibrik_image::kernel::KernelInfo;
+use ibrik_image::kernel::{Hook, KernelInfo};
 use ibrik_image::object::ObjectRef;
 use ibrik_runtime_core::link::Shape;
 use ibrik_runtime_core::tables::ImtEntry;
@@ -39,6 +40,7 @@ struct Collector<'a> {
     view: &'a ClosedWorldView<'a>,
     options: Options,
     cache: Option<&'a Cache>,
+    mirrors: MirrorsFound,
     contents: Contents,
     pending: Vec<Symbol>,
     next_wave: BTreeSet<MethodId>,
@@ -53,7 +55,10 @@ impl Contents {
     ) -> Result<Contents, BuildError> {
         let view = ClosedWorldView::new(program);
         let known = &program.known;
-        let mut pending: Vec<Symbol> = known.hooks.map(Symbol::Method).into();
+        // A microcontroller's kernel keeps only the entries that are called.
+        let is_certain = |&hook: &Hook| !options.isa.is_thumb() || entry_that_calls(hook).is_none();
+        let hooks = Hook::ALL.into_iter().filter(is_certain);
+        let mut pending = Vec::from_iter(hooks.map(|it| Symbol::Method(known.hooks[it as usize])));
         pending.extend([
             Symbol::Static(known.spare_out_of_memory_error),
             Symbol::Class(known.string_array),
@@ -63,6 +68,7 @@ impl Contents {
             view: &view,
             options,
             cache,
+            mirrors: program.mirrors_found(),
             contents: Contents::default(),
             pending,
             next_wave: BTreeSet::new(),
@@ -142,6 +148,12 @@ impl Collector<'_> {
                     self.pending.push(Symbol::Class(interface));
                 }
             }
+            Symbol::Service(_) | Symbol::Stub(_) => {
+                let hooks =
+                    Hook::ALL.into_iter().filter(|&it| entry_that_calls(it) == Some(symbol));
+                let known = &self.program.known;
+                self.pending.extend(hooks.map(|hook| Symbol::Method(known.hooks[hook as usize])));
+            }
             _ => {}
         }
     }
@@ -150,7 +162,8 @@ impl Collector<'_> {
         let Program { universe, reach, tables, .. } = self.program;
         let class = &universe[id];
         self.pending.extend(class.display.iter().copied().map(Symbol::Class));
-        self.pending.extend(reach.classes[id].mirror.map(Symbol::Object));
+        let mirror = reach.classes[id].mirror.filter(|_| self.mirrors.contains(id));
+        self.pending.extend(mirror.map(Symbol::Object));
         if let Shape::Array(_, component) = class.shape {
             self.pending.push(Symbol::Class(component));
         }

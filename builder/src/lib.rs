@@ -13,6 +13,7 @@ pub mod classpath;
 mod contents;
 pub mod debug;
 mod dispatch;
+mod economy;
 mod error;
 pub mod explain;
 pub mod files;
@@ -196,7 +197,7 @@ fn code_symbols(program: &Program, places: &layout::Places) -> Vec<CodeSymbol> {
     let mut symbols: Vec<CodeSymbol> = (places.iter())
         .filter_map(|(&symbol, &(_, span))| Some(CodeSymbol { name: name(symbol)?, span }))
         .collect();
-    symbols.sort_by_key(|symbol| symbol.span.start);
+    symbols.sort_by(|a, b| (a.span.start, &a.name).cmp(&(b.span.start, &b.name)));
     symbols
 }
 

@@ -24,7 +24,7 @@ pub struct Program {
     pub addresses: catalog::Addresses,
     /// Zero unless the class is an interface that the program sees.
     pub interface_ids: SideTable<ClassId, u16>,
-    debuggable: bool,
+    pub debuggable: bool,
     /// Whether its methods count what they do, for a profile.
     pub has_counters: bool,
     pub feedback: Option<Feedback>,

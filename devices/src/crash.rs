@@ -110,9 +110,15 @@ impl Recorder {
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(size_of::<Recorder>() + 4).ok()?;
         parts.into_iter().chain([older, newer]).for_each(|part| bytes.extend(part));
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes.extend(crc32(&bytes).to_le_bytes());
         Some(bytes)
     }
+}
+
+/// A bit at a time: it runs once in a boot, and tables would take 16 KiB of flash.
+fn crc32(bytes: &[u8]) -> u32 {
+    let step = |crc: u32, _| crc >> 1 ^ if crc & 1 != 0 { 0xedb8_8320 } else { 0 };
+    !bytes.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), step))
 }
 
 impl fmt::Write for Recorder {
@@ -147,7 +153,7 @@ pub enum Unreadable {
 impl<'a> Record<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Unreadable> {
         let (body, checksum) = bytes.split_last_chunk().ok_or(Unreadable::Damaged)?;
-        let is_whole = crc32fast::hash(body) == u32::from_le_bytes(*checksum);
+        let is_whole = crc32(body) == u32::from_le_bytes(*checksum);
         let version = body.strip_prefix(&MAGIC).and_then(<[u8]>::first_chunk).filter(|_| is_whole);
         match u32::from_le_bytes(*version.ok_or(Unreadable::Damaged)?) {
             VERSION => Self::split(body).ok_or(Unreadable::Damaged),

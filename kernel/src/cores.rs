@@ -21,7 +21,11 @@ use ibrik_runtime_core::scheduler::MAX_CORES;
 
 /// Enough to print a thread dump.
 const fn idle_stack_bytes<B: Board>() -> u32 {
-    if IS_MICROCONTROLLER { B::RESERVE.kernel - 448 } else { 3 << 10 }
+    match (IS_MICROCONTROLLER, B::IS_LEAN) {
+        (true, true) => 576,
+        (true, false) => 1 << 10,
+        (false, _) => 3 << 10,
+    }
 }
 
 /// No deadline is this early, so the timer is set again.

@@ -15,7 +15,7 @@ use ibrik_image::thread::ThreadRecord;
 use ibrik_image::{Address, Memory, Span};
 use ibrik_runtime_core::IS_MICROCONTROLLER;
 use ibrik_runtime_core::machine::Machine;
-use ibrik_runtime_core::plan::SMALLEST_DEFAULT_STACK_BYTES;
+use ibrik_runtime_core::plan::{self, SMALLEST_DEFAULT_STACK_BYTES};
 use ibrik_runtime_core::runtime::OutOfMemory;
 use ibrik_runtime_core::scheduler::{NORMAL_PRIORITY, Name, Slot};
 use spin::Mutex;
@@ -29,7 +29,8 @@ fn default_stack_bytes<B: Board>() -> u32 {
 }
 
 /// What a program asks for is only a hint.
-const SMALLEST_STACK_BYTES: u32 = if IS_MICROCONTROLLER { 512 } else { 16 << 10 };
+const SMALLEST_STACK_BYTES: u32 =
+    if IS_MICROCONTROLLER { plan::SMALLEST_STACK_BYTES } else { 16 << 10 };
 
 /// The stack of the thread that ended last, which could not free what it was standing on.
 static LAST_STACK: Mutex<Option<Span>> = Mutex::new(None);

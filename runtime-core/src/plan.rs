@@ -29,7 +29,7 @@ impl Reserve {
         match (isa.is_thumb(), is_lean) {
             (false, _) => Reserve::LARGE,
             (true, false) => Reserve { overflow: 512, kernel: 1792 },
-            (true, true) => Reserve { overflow: 512, kernel: 1152 },
+            (true, true) => Reserve { overflow: 512, kernel: 1280 },
         }
     }
 
@@ -38,7 +38,10 @@ impl Reserve {
     }
 }
 
-/// The least that a microcontroller's stack is given unless it is asked for.
+/// The least that a microcontroller's stack is given. The kernel starts on the main thread's.
+pub const SMALLEST_STACK_BYTES: u32 = 512;
+
+/// The least that it is given unless it is asked for.
 pub const SMALLEST_DEFAULT_STACK_BYTES: u32 = 2 << 10;
 
 /// One 64-bit word of the mark bitmap, and one entry of the block table, cover this much heap.
@@ -161,7 +164,7 @@ impl MemoryPlan {
                 default_stack_bytes.min((heap / 4).max(SMALLEST_DEFAULT_STACK_BYTES))
             }
             0 => default_stack_bytes,
-            asked => asked,
+            asked => asked.max(SMALLEST_STACK_BYTES),
         };
         // About one site in three has a stub of its own.
         let stub_bytes = header[Section::CallSites].bytes.next_multiple_of(STUB_PAGE_BYTES);
@@ -253,7 +256,7 @@ mod tests {
             assert!(plan.heap.bytes / BLOCK_BYTES < plan.mark_bitmap.bytes / 8);
             assert!(plan.heap.start.0.is_multiple_of(ALIGNMENT));
         }
-        assert!(in_place(8 << 10, 0).unwrap().overhead_bytes() <= 4 << 10);
+        assert!(in_place(8 << 10, 0).unwrap().overhead_bytes() <= 4352);
         assert!(in_place(0, 0).unwrap().stack.bytes > 12 << 10);
         assert!(in_place(128 << 10, 0).is_err());
         assert!(in_place(u32::MAX, u32::MAX).unwrap_err().missing_bytes > u32::MAX.into());

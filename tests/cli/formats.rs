@@ -1,6 +1,6 @@
 //! `--format`: each form boots the way its board's page says, and a wrong choice is refused.
 
-use crate::sandbox::{Outcome, Sandbox, boards, repository};
+use crate::sandbox::{Outcome, Sandbox, all_boards, repository};
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
@@ -25,7 +25,7 @@ fn with_boot_files() -> Sandbox {
 
 #[test]
 fn every_board_boots_under_the_plain_qemu_commands_of_its_page() {
-    for board in boards() {
+    for board in all_boards() {
         let sandbox = Sandbox::with_probe(board);
         for format in ["elf", "bin"] {
             let file = format!("{board}.{format}");

@@ -1,6 +1,6 @@
 //! `ibrik.hal` with the real drivers, against QEMU's own devices.
 
-use crate::sandbox::{BOARDS, Outcome, Sandbox, boards};
+use crate::sandbox::{BOARDS, Outcome, Sandbox, all_boards, boards};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
@@ -15,7 +15,7 @@ const SOURCE: &str = include_str!("Hardware.java");
 fn sandbox(board: &str) -> Sandbox {
     static BUILT: [OnceLock<Vec<u8>>; BOARDS] = [const { OnceLock::new() }; BOARDS];
     let sandbox = Sandbox::new();
-    let firmware = BUILT[boards().position(|it| it == board).unwrap()].get_or_init(|| {
+    let firmware = BUILT[all_boards().position(|it| it == board).unwrap()].get_or_init(|| {
         sandbox.write("Hardware.java", SOURCE);
         sandbox.run(&format!("build --strict --board {board} -o it.elf Hardware.java")).succeeded();
         sandbox.read("it.elf")
@@ -69,11 +69,15 @@ const ECHOED_BYTES: usize = 2000;
 
 #[test]
 fn every_device_that_a_board_names_opens() {
-    for board in boards() {
+    for board in all_boards() {
         let console_pins = match board {
             "raspi3b" => {
                 "pin \"gpio14\" is in use: the console has it\n\
                  pin \"gpio15\" is in use: the console has it\n"
+            }
+            "stm32f405" => {
+                "pin \"pa9\" is in use: the console has it\n\
+                 pin \"pa10\" is in use: the console has it\n"
             }
             _ => "",
         };
@@ -126,7 +130,8 @@ fn a_wait_ends_by_time_out_interrupt_or_close() {
 #[test]
 fn further_uarts_carry_every_byte() {
     let polled_and_shared = [("malta", "serial2", 1), ("virt", "serial", 4)];
-    for (board, uart, cores) in boards().map(|board| (board, "serial", 1)).chain(polled_and_shared)
+    for (board, uart, cores) in
+        all_boards().map(|board| (board, "serial", 1)).chain(polled_and_shared)
     {
         let sandbox = sandbox(board);
         let line = format!(
@@ -205,7 +210,7 @@ fn a_stuck_bus_is_an_exception_and_holds_up_no_other_thread() {
 
 #[test]
 fn a_watchdog_resets_the_board_only_when_it_starves() {
-    for board in ["virt", "malta", "loongson3"] {
+    for board in ["virt", "malta", "loongson3", "mps2-an500"] {
         let Outcome { stdout, stderr, .. } = sandbox(board).run("run --count it.elf watchdog");
         let refusal = "watchdog \"watchdog\" cannot do that: wait for 86400000 ms";
         assert_eq!(stdout, format!("{refusal}\nstarving\nnot yet\n"), "{board}: {stderr}");

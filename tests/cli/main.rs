@@ -15,6 +15,7 @@ mod junit;
 mod keeping;
 mod lifetime;
 mod looking;
+mod microcontrollers;
 mod optimizer;
 mod own_boards;
 mod profiles;

@@ -1,6 +1,6 @@
 //! `ibrik run` behaves like `java`.
 
-use crate::sandbox::{Outcome, Sandbox, boards, repository};
+use crate::sandbox::{Outcome, Sandbox, all_boards, boards, repository};
 use std::fs::File;
 use std::io::Seek;
 
@@ -44,7 +44,7 @@ fn assertions_are_off_unless_asked_for() {
 
 #[test]
 fn arguments_and_properties_arrive_as_given() {
-    for sandbox in boards().map(Sandbox::with_probe) {
+    for sandbox in all_boards().map(Sandbox::with_probe) {
         sandbox.run("run probe.elf echo --board  é").printed("[--board]\n[]\n[é]\n");
         sandbox.run("run -Da=1 -Da=b=é probe.elf property a").printed("b=é\n");
     }
@@ -60,7 +60,7 @@ fn a_program_has_the_cores_that_were_asked_for() {
 
 #[test]
 fn the_two_streams_stay_apart_and_the_status_comes_through() {
-    for sandbox in boards().map(Sandbox::with_probe) {
+    for sandbox in all_boards().map(Sandbox::with_probe) {
         let Outcome { status, stdout, stderr } = sandbox.run("run --count probe.elf exit 259");
         assert_eq!((status, &*stdout, &*stderr), (Some(3), "out", "err"));
         let Outcome { status, stdout, stderr } = sandbox.run("run probe.elf throw");
@@ -76,7 +76,7 @@ fn the_two_streams_stay_apart_and_the_status_comes_through() {
 fn a_large_binary_input_passes_through_unchanged() {
     let mut input = vec![0; 200_000];
     fastrand::Rng::with_seed(1).fill(&mut input);
-    for sandbox in boards().map(Sandbox::with_probe) {
+    for sandbox in all_boards().map(Sandbox::with_probe) {
         sandbox.write("input", &input);
         let mut ibrik = sandbox.ibrik("run probe.elf copy");
         let output = ibrik.stdin(File::open(sandbox.path("input")).unwrap()).output().unwrap();

@@ -9,7 +9,12 @@ use tempfile::TempDir;
 
 pub const BOARDS: usize = ibrik_boards::ALL.len();
 
+/// All but the microcontrollers, which come last.
 pub fn boards() -> impl Iterator<Item = &'static str> {
+    ibrik_boards::large().map(|board| board.name)
+}
+
+pub fn all_boards() -> impl Iterator<Item = &'static str> {
     ibrik_boards::ALL.iter().map(|board| board.name)
 }
 
@@ -40,7 +45,7 @@ impl Sandbox {
     /// A sandbox in which `probe.elf` is `Probe.java`, built for `board`.
     pub fn with_probe(board: &str) -> Sandbox {
         static BUILT: [OnceLock<Vec<u8>>; BOARDS] = [const { OnceLock::new() }; BOARDS];
-        let firmware = BUILT[boards().position(|it| it == board).unwrap()].get_or_init(|| {
+        let firmware = BUILT[all_boards().position(|it| it == board).unwrap()].get_or_init(|| {
             let sandbox = Sandbox::new();
             sandbox.write("Probe.java", include_str!("Probe.java"));
             sandbox.run(&format!("build --board {board} -o probe.elf Probe.java")).succeeded();

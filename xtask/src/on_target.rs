@@ -2,7 +2,7 @@
 
 use crate::suite::Tally;
 use crate::{cross, tools};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use ibrik_boards::Description;
 use ibrik_console::host::{Event, Receiver};
 use std::io::{self, Read, Write};
@@ -37,8 +37,12 @@ pub struct Boot {
 pub fn run(options: &Options) -> Result<Tally> {
     let (mut tally, target) = (Tally::default(), tools::target_folder()?);
     let chosen = options.board.as_deref().map(board).transpose()?;
+    ensure!(
+        chosen.is_none_or(|board| board.chip.is_none()),
+        "these tests need RAM that can hold code; `cargo test -p ibrik microcontrollers` has that board's"
+    );
     let is_chosen = |board: &&Description| chosen.is_none_or(|chosen| chosen == *board);
-    for boards in cross::by_target(ibrik_boards::ALL.iter().filter(is_chosen)) {
+    for boards in cross::by_target(ibrik_boards::large().filter(is_chosen)) {
         let cargo = cross::cargo("test", PACKAGE, &boards, Path::new("."), &target);
         let mut cargo = cargo.map_err(anyhow::Error::msg)?;
         // Without it, all that the kernels have built would be built again to unwind.

@@ -35,6 +35,7 @@ impl Writer<'_> {
         let interfaces = self.interface_table(id, shared);
         let component = if let Shape::Array(_, of) = class.shape { Some(of) } else { None };
         let imt = tables.imts.of(program.dispatch_class(id));
+        let mirror = reach.classes[id].mirror.filter(|it| self.contents.objects.contains(it));
         let record = ClassRecord {
             size: program.class_size(id),
             traits: program.class_traits(id),
@@ -45,7 +46,7 @@ impl Writer<'_> {
             imt: imt.map_or(Address::NULL, |imt| self.imt(imt, shared)),
             reference_map: self.reference_map(id, shared),
             component: self.address_or_null(component.map(Symbol::Class)),
-            mirror: self.address_or_null(reach.classes[id].mirror.map(Symbol::Object)),
+            mirror: self.address_or_null(mirror.map(Symbol::Object)),
             init: self.init_record(id),
             name: self.text(&class.binary_name()),
         };

@@ -22,13 +22,27 @@ struct Shared {
     positions: Map<(MethodId, u32, Address), Address>,
 }
 
+/// All that a method's linked code depends on, apart from its own address.
+type Shape<'a> = (&'a [u8], Vec<(u32, Symbol, i32)>);
+
 impl Writer<'_> {
     pub(super) fn write_code(&mut self) {
         let mut shared = Shared::default();
         for (&selector, stub) in &self.contents.stubs {
             self.link(Symbol::DispatchStub(selector), Section::DispatchStubs, stub);
         }
+        let mut folded: Map<Shape, MethodId> = Map::default();
         for (&method, compiled) in &self.contents.methods {
+            // One without points is in no stack trace, so nothing can tell it from its like.
+            if self.isa.is_thumb() && !self.program.debuggable && compiled.points.is_empty() {
+                let relocations = compiled.code.relocations.iter();
+                let relocations = relocations.map(|it| (it.offset, it.symbol, it.addend)).collect();
+                let first = *folded.entry((&compiled.code.bytes, relocations)).or_insert(method);
+                if first != method {
+                    self.places.insert(Symbol::Method(method), self.places[&Symbol::Method(first)]);
+                    continue;
+                }
+            }
             let start = self.link(Symbol::Method(method), Section::Code, &compiled.code);
             let method = self.method_record(method, &mut shared);
             let points = compiled.points.iter();

@@ -6,6 +6,7 @@ use crate::program::Program;
 use ibrik_classfile::Kind;
 use ibrik_compiler::backend::output::Symbol;
 use ibrik_image::header::Section;
+use ibrik_image::object::status::{TAG_HASH, TAG_MASK};
 use ibrik_image::object::{self, CLASS_OFFSET, LENGTH_OFFSET, ObjectRef, STATUS_OFFSET};
 use ibrik_image::{Address, Memory, Span};
 use ibrik_runtime_core::FieldId;
@@ -34,7 +35,8 @@ impl Writer<'_> {
     fn write_object(&mut self, object: ObjectRef) {
         let program = self.program;
         let (memory, class) = (program.snapshot.memory(), program.snapshot.class_of(object));
-        let read_only = program.snapshot.is_read_only(object);
+        let read_only = program.snapshot.is_read_only(object)
+            || self.isa.is_thumb() && program.never_writes(object);
         let section = if read_only { Section::ReadOnlyObjects } else { Section::WritableObjects };
         let start = match program.universe[class].shape {
             Shape::Array(kind, _) => self.write_array(section, object, kind),
@@ -51,7 +53,11 @@ impl Writer<'_> {
                 start
             }
         };
-        let status: u32 = memory.read(object.address() + STATUS_OFFSET);
+        let status = match memory.read(object.address() + STATUS_OFFSET) {
+            // The board could not store a hash later.
+            0 if read_only => object.address().0.wrapping_mul(0x9e37_79b9) & !TAG_MASK | TAG_HASH,
+            status => status,
+        };
         let record = self.address(Symbol::Class(class));
         self[section].write(start + CLASS_OFFSET, record);
         self[section].write(start + STATUS_OFFSET, status);
@@ -99,8 +105,12 @@ impl Writer<'_> {
             }
             _ if field == known.mirror_array_type => {
                 let array = mirrored().and_then(|class| universe[class].array);
-                let array = array.filter(|array| self.contents.classes.contains(array));
-                self.moved(array.and_then(|array| reach.classes[array].mirror)).0.into()
+                let array = array.and_then(|array| reach.classes[array].mirror);
+                let array = array.filter(|array| self.contents.objects.contains(array));
+                // A mirror that cannot be written says so by pointing to itself.
+                self.moved(array.or(object.filter(|_| section == Section::ReadOnlyObjects)))
+                    .0
+                    .into()
             }
             bits if kind == Kind::Reference => self.moved(objects::reference(bits)).0.into(),
             bits => bits,

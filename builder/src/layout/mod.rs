@@ -201,7 +201,10 @@ impl<'a> Writer<'a> {
                 build_id: [0; 16],
             },
             sections: std::array::from_fn(|section| self.sections[section].span()),
-            hooks: known.hooks.map(|hook| self.address(Symbol::Method(hook))),
+            hooks: known.hooks.map(|hook| {
+                let is_kept = self.contents.methods.contains_key(&hook);
+                self.address_or_null(is_kept.then_some(Symbol::Method(hook)))
+            }),
             spare_out_of_memory_error: self.address_or_null(spare.map(Symbol::Object)),
             counts: counts::count(self.program, self.contents),
         };

@@ -22,6 +22,7 @@ pub(super) enum Native {
     IdentityHash,
     Duplicate,
     Length,
+    ClassName,
     NewArray,
     NewArrayLike,
     CopyArray,
@@ -64,6 +65,7 @@ impl Native {
             ("Heap", "identityHash") => Native::IdentityHash,
             ("Heap", "duplicate") => Native::Duplicate,
             ("Heap", "length") => Native::Length,
+            ("Heap", "className") => Native::ClassName,
             ("Heap", "newArrayLike") => Native::NewArrayLike,
             ("ArrayClasses", "newArray") => Native::NewArray,
             ("ArrayCopy", "copy") => Native::CopyArray,
@@ -116,6 +118,10 @@ impl Evaluator<'_> {
             Native::Duplicate => self.duplicate(arguments[0])?.into(),
             Native::Length => {
                 self.object(arguments[0]).map(|array| Value::Int(self.length_of(array) as i32))?
+            }
+            Native::ClassName => {
+                let class = self.object(arguments[0]).map(|object| self.class_of(object))?;
+                self.snapshot.intern(&self.universe[class].binary_name().into()).into()
             }
             Native::NewArray => {
                 let component = self.class(arguments[0])?;

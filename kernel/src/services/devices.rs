@@ -10,9 +10,11 @@ use crate::machine::BoardMachine;
 use crate::{Board, crash};
 use alloc::vec::Vec;
 use bytemuck::Contiguous;
+use ibrik_arch::Cpu;
 use ibrik_devices::channels::{Calendar, CalendarChannel, Outcome};
 use ibrik_devices::{Entry, Error, Handle, Kind, Opened, Operation, Refusal};
 use ibrik_image::object::ObjectRef;
+use ibrik_runtime_core::IS_MICROCONTROLLER;
 use ibrik_runtime_core::scheduler::ThreadId;
 
 /// The requests that are no [`Operation`]. The first two take the index of an entry as the argument.
@@ -30,6 +32,8 @@ const ENTROPY: u32 = 97;
 
 /// Plus the nanoseconds after which to call again, if no interrupt will tell.
 const NOT_YET: u64 = 1 << 63;
+
+const OPENING_STACK_BYTES: u32 = 2816;
 
 const STRIP_BYTES: usize = 1024;
 
@@ -140,6 +144,16 @@ pub(super) fn open<B: Board>(entry: &Entry, holder: &mut [u8]) -> Result<Handle,
     if entry.interrupt().is_some_and(|line| !B::Drivers::LINES.contains(&line)) {
         return Err(Error::Unsupported);
     }
+    // A driver is put together on the stack, queues and all, and that is more than the reserve there.
+    let stack = Kernel::<B>::lock().thread().stack;
+    if IS_MICROCONTROLLER && B::Cpu::stack_pointer() - stack.start < OPENING_STACK_BYTES {
+        return Err(Error::NoMemory);
+    }
+    open_in_hub::<B>(entry, holder)
+}
+
+#[inline(never)]
+fn open_in_hub<B: Board>(entry: &Entry, holder: &mut [u8]) -> Result<Handle, Error> {
     with_hub::<B, _>(|hub| {
         hub.holder(entry).into_iter().for_each(|other| tell_name(other.name(), holder));
         hub.open(entry, || match entry.kind() {

@@ -23,7 +23,8 @@ pub fn run(options: &Seeds) -> Result<Tally> {
     let seeds = options.list();
     // Batches take turns with the boards and the kinds of dispatch.
     let variants = ["caches", "tables"].into_iter().flat_map(|dispatch| {
-        ibrik_boards::ALL.iter().map(move |board| ["--board", board.name, "--dispatch", dispatch])
+        let boards = ibrik_boards::ALL.iter().filter(|board| !board.has_little_ram());
+        boards.map(move |board| ["--board", board.name, "--dispatch", dispatch])
     });
     let batches: Vec<_> = seeds.chunks(BATCH).zip(variants.cycle()).collect();
     let mut tally = Tally::default();

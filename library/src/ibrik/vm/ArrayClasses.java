@@ -10,6 +10,21 @@ public final class ArrayClasses {
     /** An array inherits the vtable of {@code Object}, which has no more methods than this. */
     static final int VTABLE_SLOTS = 11;
 
+    /** The array types of mirrors in flash. */
+    private static Made apart;
+
+    private static final class Made {
+        final ClassPatch component;
+        final ClassPatch array;
+        final Made next;
+
+        Made(ClassPatch component, ClassPatch array, Made next) {
+            this.component = component;
+            this.array = array;
+            this.next = next;
+        }
+    }
+
     private ArrayClasses() {}
 
     /** At build time the builder answers for this itself. */
@@ -66,14 +81,21 @@ public final class ArrayClasses {
     @Inline
     private static ClassPatch arrayOf(ClassPatch component) {
         ClassPatch array = component.arrayType;
-        return array != null ? array : define(component);
+        return array != null && array != component ? array : define(component);
     }
 
     /** The record starts as a copy of its superclass's, whose tables serve every array. */
     @Cold
     private static synchronized ClassPatch define(ClassPatch component) {
-        if (component.arrayType != null) {
+        // A mirror in flash cannot take its array type, and says so by pointing to itself.
+        boolean isInFlash = component.arrayType == component;
+        if (component.arrayType != null && !isInFlash) {
             return component.arrayType;
+        }
+        for (Made made = apart; made != null; made = made.next) {
+            if (made.component == component) {
+                return made.array;
+            }
         }
         String name = arrayName(component);
         int depth = Records.depth(component.record) + 1;
@@ -100,7 +122,11 @@ public final class ArrayClasses {
         Raw.pokeReference(record + Layout.CLASS_MIRROR, array);
         Kernel.addRoot(record + Layout.CLASS_MIRROR);
         Raw.releaseFence();
-        component.arrayType = array;
+        if (isInFlash) {
+            apart = new Made(component, array, apart);
+        } else {
+            component.arrayType = array;
+        }
         return array;
     }
 

@@ -82,10 +82,10 @@ public final class ArrayCopy {
     @Cold
     private static RuntimeException refusal(
             Object from, int start, Object to, int target, int count) {
-        if (!from.getClass().isArray()) {
+        if (!Records.has(Raw.classRecord(from), Layout.TRAIT_ARRAY)) {
             return notAnArray("source", from);
         }
-        if (!to.getClass().isArray()) {
+        if (!Records.has(Raw.classRecord(to), Layout.TRAIT_ARRAY)) {
             return notAnArray("destination", to);
         }
         if (!elements(from).equals(elements(to))) {
@@ -93,26 +93,33 @@ public final class ArrayCopy {
                     + elements(from) + "[] into " + elements(to) + "[]");
         }
         if (start < 0) {
-            return outside("source", start, from);
+            return outside("source", Integer.toString(start), from);
         }
         if (target < 0) {
-            return outside("destination", target, to);
+            return outside("destination", Integer.toString(target), to);
         }
         if (count < 0) {
             return new ArrayIndexOutOfBoundsException(
                     "arraycopy: length " + count + " is negative");
         }
         return count > Heap.length(from) - start
-                ? outside("last source", (long) start + count, from)
-                : outside("last destination", (long) target + count, to);
+                ? outside("last source", sum(start, count), from)
+                : outside("last destination", sum(target, count), to);
+    }
+
+    /** Of two that are not negative. A {@code long} would put its digits and division in every program. */
+    private static String sum(int first, int second) {
+        int tens = (first + second >>> 1) / 5;
+        String last = Integer.toString(first + second - 10 * tens);
+        return tens == 0 ? last : Integer.toString(tens).concat(last);
     }
 
     private static RuntimeException notAnArray(String role, Object object) {
         return new ArrayStoreException(
-                "arraycopy: " + role + " type " + object.getClass().getName() + " is not an array");
+                "arraycopy: " + role + " type " + Heap.className(object) + " is not an array");
     }
 
-    private static RuntimeException outside(String role, long index, Object array) {
+    private static RuntimeException outside(String role, String index, Object array) {
         return new ArrayIndexOutOfBoundsException("arraycopy: " + role + " index " + index
                 + " out of bounds for " + elements(array) + "[" + Heap.length(array) + "]");
     }

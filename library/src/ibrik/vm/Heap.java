@@ -43,6 +43,11 @@ public final class Heap {
         return copy;
     }
 
+    /** As {@code getClass().getName()}, which would give every class of the image a mirror. */
+    public static String className(Object object) {
+        return Records.name(Raw.classRecord(object));
+    }
+
     /** A new array of the same class as the model. */
     @Inline
     public static Object[] newArrayLike(Object[] model, int length) {

@@ -73,7 +73,7 @@ public final class Hooks {
     @NeverInline
     private static void checkStoreOfSubtype(int component, Object value) {
         if (!Records.isSubtype(Raw.classRecord(value), component)) {
-            throw new ArrayStoreException(value.getClass().getName());
+            throw new ArrayStoreException(Heap.className(value));
         }
     }
 
@@ -129,12 +129,12 @@ public final class Hooks {
     @Cold
     static void throwClassCast(Object object, int record) {
         throw new ClassCastException(
-                Modules.describeCast(object.getClass().getName(), Records.name(record)));
+                Modules.describeCast(Heap.className(object), Records.name(record)));
     }
 
     @Cold
     static void throwIncompatibleReceiver(Object receiver, int record) {
-        throw new IncompatibleClassChangeError("Class " + receiver.getClass().getName()
+        throw new IncompatibleClassChangeError("Class " + Heap.className(receiver)
                 + " does not implement the requested interface " + Records.name(record));
     }
 

@@ -6,6 +6,7 @@ import java.util.Objects;
 /** The end of the program. The console holds nothing back, so there is nothing to flush. */
 public final class Shutdown {
     private static final Object EXIT = new Object();
+    private static final Object HOOKS = new Object();
 
     /** Null until one is added, and the code that runs them is dropped if none can be. */
     private static Map<Thread, Thread> hooks;
@@ -13,7 +14,13 @@ public final class Shutdown {
 
     private Shutdown() {}
 
-    public static synchronized void addHook(Thread hook) {
+    public static void addHook(Thread hook) {
+        synchronized (HOOKS) {
+            add(hook);
+        }
+    }
+
+    private static void add(Thread hook) {
         checkNotInProgress();
         if (hook.isAlive()) {
             throw new IllegalArgumentException("Hook already running");
@@ -26,10 +33,12 @@ public final class Shutdown {
         }
     }
 
-    public static synchronized boolean removeHook(Thread hook) {
-        checkNotInProgress();
-        Objects.requireNonNull(hook);
-        return hooks != null && hooks.remove(hook) != null;
+    public static boolean removeHook(Thread hook) {
+        synchronized (HOOKS) {
+            checkNotInProgress();
+            Objects.requireNonNull(hook);
+            return hooks != null && hooks.remove(hook) != null;
+        }
     }
 
     private static void checkNotInProgress() {
@@ -41,7 +50,7 @@ public final class Shutdown {
     /** Never returns. A second caller blocks, so the first status stands. */
     public static void exit(int status) {
         synchronized (EXIT) {
-            synchronized (Shutdown.class) {
+            synchronized (HOOKS) {
                 inProgress = true;
             }
             try {

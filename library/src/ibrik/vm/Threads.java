@@ -109,7 +109,7 @@ public final class Threads {
 
     private static void reportFailedHandler(Throwable failure) {
         try {
-            System.err.println("\nException: " + failure.getClass().getName()
+            System.err.println("\nException: " + Heap.className(failure)
                     + " thrown from the UncaughtExceptionHandler in thread \""
                     + current().getName() + "\"");
         } catch (Throwable third) {

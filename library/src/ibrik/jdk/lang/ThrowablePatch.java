@@ -5,6 +5,7 @@ import ibrik.patch.Hidden;
 import ibrik.patch.Patch;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
+import ibrik.vm.Heap;
 import ibrik.vm.StackTraces;
 
 @Patch("java.lang.Throwable")
@@ -23,6 +24,17 @@ public final class ThrowablePatch {
         return (int[]) ((ThrowablePatch) (Object) throwable).backtrace;
     }
 
+    @Replace
+    @Override
+    public String toString() {
+        String name = Heap.className(this);
+        String message = getLocalizedMessage();
+        return message == null ? name : name + ": " + message;
+    }
+
+    @Shadow
+    public native String getLocalizedMessage();
+
     @Shadow
     private native StackTraceElement[] getOurStackTrace();
 
@@ -40,10 +52,10 @@ public final class ThrowablePatch {
             Printed printed) {
         String heading = indent.concat(role);
         if (!printed.add(this)) {
-            printer.println(heading + "[CIRCULAR REFERENCE: " + this + "]");
+            printer.println(heading + "[CIRCULAR REFERENCE: " + toString() + "]");
             return;
         }
-        printer.println(heading.isEmpty() ? this : heading + this);
+        printer.println(heading + toString());
         StackTraceElement[] trace = getOurStackTrace();
         int own = trace.length;
         for (int above = outer.length; own > 0 && above > 0; own--, above--) {
