@@ -19,15 +19,6 @@ use ibrik_runtime_core::IS_MICROCONTROLLER;
 use ibrik_runtime_core::runtime::OutOfMemory;
 use ibrik_runtime_core::scheduler::MAX_CORES;
 
-/// Enough to print a thread dump.
-const fn idle_stack_bytes<B: Board>() -> u32 {
-    match (IS_MICROCONTROLLER, B::IS_LEAN) {
-        (true, true) => 576,
-        (true, false) => 1 << 10,
-        (false, _) => 3 << 10,
-    }
-}
-
 /// No deadline is this early, so the timer is set again.
 const ALARM_UNKNOWN: u64 = 0;
 
@@ -201,12 +192,12 @@ pub(crate) fn stop_others<B: Board>() {
 
 /// Gives the booting core its idle context, and starts others until there are `count` or no more.
 pub(crate) fn start<B: Board>(kernel: &mut Kernel<B>, count: u32) -> Result<(), OutOfMemory> {
-    let stack = kernel_heap::allocate_stack(idle_stack_bytes::<B>())?;
+    let stack = kernel_heap::allocate_stack(B::RESERVE.idle)?;
     // SAFETY: the stack is new.
     let context = unsafe { B::Cpu::new_context(stack.end(), begin_idling::<B>) };
     CORES[0].idle_context.store(context.0, Relaxed);
     for core in 1..MAX_CORES.min(count as usize) {
-        let stack = kernel_heap::allocate_stack(TRAP_STACK_BYTES + idle_stack_bytes::<B>())?;
+        let stack = kernel_heap::allocate_stack(TRAP_STACK_BYTES + B::RESERVE.idle)?;
         // SAFETY: each core is started once, on a new stack.
         if !unsafe { B::start_core(core, stack.end()) } {
             break;

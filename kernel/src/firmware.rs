@@ -164,7 +164,7 @@ macro_rules! firmware {
 
             // For a linker script that leaves the size to the kernel. Handlers and faults need it.
             ".globl IBRIK_TRAP_STACK_BYTES",
-            ".set IBRIK_TRAP_STACK_BYTES, 2048 - 1024 * {is_lean}",
+            ".set IBRIK_TRAP_STACK_BYTES, 2048 - 896 * {is_lean}",
 
             is_lean = const <$board as $crate::Board>::IS_LEAN as u32,
             abi_hash = const $crate::image::kernel::ABI_HASH,

@@ -2,6 +2,7 @@
 //! code for that would be a sixth of a microcontroller's kernel.
 
 use core::fmt::{self, Display, Formatter, Write};
+use core::iter::successors;
 
 #[derive(Clone, Copy)]
 pub struct Text<'a>(pub &'a str);
@@ -19,10 +20,8 @@ impl Display for Text<'_> {
 
 impl Display for Decimal {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if self.0 >= 10 {
-            Decimal(self.0 / 10).fmt(f)?;
-        }
-        digit(f, self.0 % 10)
+        let places = successors(Some(10u32.pow(self.0.max(1).ilog10())), |place| Some(place / 10));
+        places.take_while(|&place| place != 0).try_for_each(|place| digit(f, self.0 / place % 10))
     }
 }
 

@@ -12,7 +12,7 @@ use ibrik_image::varint::{self, Reader};
 use ibrik_image::{Address, Memory};
 
 /// A power of two.
-const CACHED_POINTS: usize = if crate::IS_MICROCONTROLLER { 8 } else { 64 };
+const CACHED_POINTS: usize = if crate::IS_MICROCONTROLLER { 4 } else { 64 };
 
 /// What each saved register takes.
 const REGISTER_BYTES: u32 = size_of::<usize>() as u32;

@@ -20,16 +20,18 @@ pub struct Reserve {
     pub overflow: u32,
     /// The part below that, for the last unchecked frames, saved registers and the kernel's own calls.
     pub kernel: u32,
+    /// The whole stack of an idle core, which is enough to print a thread dump.
+    pub idle: u32,
 }
 
 impl Reserve {
-    const LARGE: Reserve = Reserve { overflow: 5 << 10, kernel: 4 << 10 };
+    const LARGE: Reserve = Reserve { overflow: 5 << 10, kernel: 4 << 10, idle: 3 << 10 };
 
     pub const fn of(isa: Isa, is_lean: bool) -> Reserve {
         match (isa.is_thumb(), is_lean) {
             (false, _) => Reserve::LARGE,
-            (true, false) => Reserve { overflow: 512, kernel: 1792 },
-            (true, true) => Reserve { overflow: 512, kernel: 1280 },
+            (true, false) => Reserve { overflow: 512, kernel: 1792, idle: 1024 },
+            (true, true) => Reserve { overflow: 512, kernel: 1280, idle: 768 },
         }
     }
 
@@ -181,8 +183,8 @@ impl MemoryPlan {
         let block_table = Span::new(mark_bitmap.end(), 4 * blocks);
         let mark_stack = Span::new(block_table.end(), 64 + 4 * blocks);
         let heap = Span::new(mark_stack.end(), heap - heap % ALIGNMENT);
-        // At least the idle stack, the main thread's entry, the index of the stubs and a few monitors.
-        let end = heap.end() + reserve.kernel + stub_bytes;
+        // At least the idle stack, the main thread's entry, a monitor and the index of the stubs.
+        let end = heap.end() + reserve.idle + 256 + stub_bytes;
         if end > ram_end {
             return Err(Shortfall { missing_bytes: u64::from(end - ram_end) + excess });
         }

@@ -81,12 +81,19 @@ fn every_device_that_a_board_names_opens() {
             }
             _ => "",
         };
+        let inputs = match board {
+            "stm32f405" => {
+                String::from_iter((0..12).map(|it| format!(", adc{it}")))[2..].to_owned()
+                    + " and 4 more"
+            }
+            _ => "none".into(),
+        };
         sandbox(board).run("run it.elf open-all").printed(&format!(
             "{console_pins}0 -2 0\n\
              memory \"dma\" has no room: 2147483647 bytes were asked for\n\
              UART \"uart0\" is in use: the console has it\n\
              UART \"serial\" cannot do that: 50000000 8N1\n\
-             analog input \"battery\" is not on this board: it has none\n"
+             analog input \"battery\" is not on this board: it has {inputs}\n"
         ));
     }
 }

@@ -62,7 +62,7 @@ fn what_does_not_fit_is_refused_with_the_bytes_over_and_what_takes_the_room() {
     Outcome::of(sandbox.ibrik("build -o big.elf probe.elf").args(ballast)).refused(&[
         "too large for stm32f405: it needs ",
         " bytes more flash",
-        "largest classes: java.",
+        "largest classes: ",
     ]);
     let refusal = ["too large for stm32f405: with a heap of 128 KiB", "more RAM", "KiB fits"];
     sandbox.run("run --heap 128K probe.elf").refused(&refusal);

@@ -76,8 +76,11 @@ fn the_two_streams_stay_apart_and_the_status_comes_through() {
 fn a_large_binary_input_passes_through_unchanged() {
     let mut input = vec![0; 200_000];
     fastrand::Rng::with_seed(1).fill(&mut input);
-    for sandbox in all_boards().map(Sandbox::with_probe) {
-        sandbox.write("input", &input);
+    for board in all_boards() {
+        // A microcontroller asks for a hundred bytes at a time.
+        let input = if boards().any(|it| it == board) { &input[..] } else { &input[..10_000] };
+        let sandbox = Sandbox::with_probe(board);
+        sandbox.write("input", input);
         let mut ibrik = sandbox.ibrik("run probe.elf copy");
         let output = ibrik.stdin(File::open(sandbox.path("input")).unwrap()).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

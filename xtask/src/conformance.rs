@@ -4,12 +4,12 @@
 use crate::case::{self, Case};
 use crate::suite::Tally;
 use crate::tools;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use ibrik_boards::Description;
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fmt, fs};
 
 const ROOT: &str = "tests/conformance";
 const TIME_LIMIT_SECONDS: u32 = 120;
@@ -24,6 +24,9 @@ pub struct Options {
     /// Run on one board of each instruction set
     #[arg(long, conflicts_with_all = ["board", "jvm"])]
     each_isa: bool,
+    /// Leave out the microcontrollers
+    #[arg(long, conflicts_with_all = ["board", "jvm"])]
+    large: bool,
     /// Run on the JDK instead
     #[arg(long, conflicts_with = "board")]
     jvm: bool,
@@ -49,7 +52,13 @@ impl Options {
     pub fn of_group(group: &str, flags: &[&str]) -> Options {
         let each_isa = !flags.is_empty();
         let flags = flags.iter().map(|&flag| flag.into()).collect();
-        Options { names: vec![group.into()], flags, each_isa, ..Options::default() }
+        Options { names: vec![group.into()], flags, each_isa, large: true, ..Options::default() }
+    }
+
+    pub fn on_board(board: &Description, names: &[&str], flags: &[&str]) -> Options {
+        let [names, flags] =
+            [names, flags].map(|words| words.iter().map(|&it| it.into()).collect());
+        Options { names, flags, board: Some(board.name.into()), ..Options::default() }
     }
 
     pub fn on_several_cores(board: &Description) -> Options {
@@ -71,13 +80,14 @@ pub fn run(options: &Options) -> Result<Tally> {
     let folders = tools::programs(Path::new(ROOT), &options.names)?;
     let cases: Vec<Case> =
         tools::in_parallel(&folders, |it| Case::compile(it)).into_iter().collect::<Result<_>>()?;
+    let is_wanted = |board: &&Description| !options.large || board.chip.is_none();
     let boards = match &options.board {
         _ if options.jvm => vec![None],
         Some(board) => vec![Some(&**board)],
         None if options.each_isa => {
-            ibrik_boards::one_of_each_isa().map(|it| Some(it.name)).collect()
+            ibrik_boards::one_of_each_isa().filter(is_wanted).map(|it| Some(it.name)).collect()
         }
-        None => ibrik_boards::ALL.iter().map(|it| Some(it.name)).collect(),
+        None => ibrik_boards::ALL.iter().filter(is_wanted).map(|it| Some(it.name)).collect(),
     };
     let ibrik = if options.jvm { PathBuf::new() } else { tools::ibrik(options.ibrik.as_deref())? };
     let runs: Vec<_> =
@@ -89,15 +99,37 @@ pub fn run(options: &Options) -> Result<Tally> {
         let check = |more: &[&OsStr]| {
             let Some(board) = board else { return check(case, &mut case.on_jvm()?, options) };
             let mut command = case.on_board(&ibrik, board, TIME_LIMIT_SECONDS);
+            if has_little_ram(board) {
+                command.args(case.text("little-ram").split_whitespace());
+            }
             check(case, command.args(&options.flags).args(more), options)
         };
         let verdict = if options.profile { with_own_profile(check) } else { check(&[]) };
+        let refusal = verdict.as_ref().err().and_then(|error| error.downcast_ref::<TooLarge>());
+        if let Some(TooLarge(why)) = refusal.filter(|_| board.is_some_and(has_little_ram)) {
+            println!("large {}: {why}", name.trim_end());
+            return None;
+        }
         let has_passed = case::report(&name, &verdict);
-        (name, has_passed)
+        Some((name, has_passed))
     });
     let mut tally = Tally::default();
-    verdicts.into_iter().for_each(|(name, has_passed)| tally.count(name, has_passed));
+    verdicts.into_iter().flatten().for_each(|(name, has_passed)| tally.count(name, has_passed));
     Ok(tally)
+}
+
+fn has_little_ram(board: &str) -> bool {
+    ibrik_boards::find(board).is_some_and(Description::has_little_ram)
+}
+
+/// The build has refused the case. On a board with little RAM that is neither a pass nor a failure.
+#[derive(Debug)]
+struct TooLarge(String);
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "it does not fit: {}", self.0)
+    }
 }
 
 fn with_own_profile(check: impl Fn(&[&OsStr]) -> Result<()>) -> Result<()> {
@@ -109,6 +141,12 @@ fn with_own_profile(check: impl Fn(&[&OsStr]) -> Result<()>) -> Result<()> {
 
 fn check(case: &Case, command: &mut Command, options: &Options) -> Result<()> {
     let output = case.run(command, &[])?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    if let Some(refusal) =
+        stderr.lines().find_map(|it| it.strip_prefix("error: the program is too large for "))
+    {
+        bail!(TooLarge(refusal.split_once(": ").map_or(refusal, |it| it.1).into()));
+    }
     let status = case.text("status").trim().parse().unwrap_or(0);
     if options.record && output.status.code() == Some(status) {
         fs::write(case.folder.join("expected"), &output.stdout)?;

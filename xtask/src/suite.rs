@@ -14,13 +14,23 @@ const TABLES: &[&str] = &["--dispatch", "tables"];
 const STRESS: &[&str] = &["--gc-stress"];
 const DEBUGGABLE: &[&str] = &["--debuggable"];
 
-/// Each group of conformance cases, and the options that it is run with.
+/// Each group of conformance cases, and the options that it is run with on the large boards.
 const GROUPS: &[(&str, &[&[&str]])] = &[
     ("core", &[PLAIN, TABLES, STRESS, DEBUGGABLE]),
     ("linking", &[PLAIN, TABLES]),
     ("library", &[PLAIN]),
     ("threads", &[PLAIN, STRESS]),
 ];
+
+/// Cases, and the options for them. Inline caches are not the default there.
+const ON_MICROCONTROLLERS: &[(&[&str], &[&str])] = &[
+    (&["core", "linking", "threads"], PLAIN),
+    (&["core/cache-states", "core/dispatch"], &["--dispatch", "caches", "--gc-stress"]),
+];
+
+/// It differs in its RAM, and in having no FPU for `double`.
+const WITH_LITTLE_RAM: &[(&[&str], &[&str])] =
+    &[(&["core/floats", "core/calling-convention", "core/exceptions", "threads/monitors"], PLAIN)];
 
 #[derive(Default)]
 pub struct Tally {
@@ -73,6 +83,14 @@ pub fn everything() -> Result<Tally> {
             tally.add(conformance::run(&conformance::Options::of_group(group, variant))?);
         }
     }
+    for board in ibrik_boards::ALL.iter().filter(|board| board.chip.is_some()) {
+        for &(names, flags) in
+            if board.has_little_ram() { WITH_LITTLE_RAM } else { ON_MICROCONTROLLERS }
+        {
+            println!("== conformance {} on {} {}", names.join(" "), board.name, flags.join(" "));
+            tally.add(conformance::run(&conformance::Options::on_board(board, names, flags))?);
+        }
+    }
     for board in ibrik_boards::ALL.iter().filter(|board| board.max_cores > 1) {
         println!("== conformance threads on several cores of {}", board.name);
         tally.add(conformance::run(&conformance::Options::on_several_cores(board))?);
@@ -97,7 +115,10 @@ pub fn lints() -> Result<Tally> {
     for boards in cross::by_target(ibrik_boards::ALL) {
         let clippy = cross::cargo("clippy", "ibrik-boards", &boards, Path::new("."), &target);
         let mut clippy = clippy.map_err(anyhow::Error::msg)?;
-        clippy.args(["--package", on_target::PACKAGE]).args(DENY_WARNINGS);
+        if boards[0].chip.is_none() {
+            clippy.args(["--package", on_target::PACKAGE]);
+        }
+        clippy.args(DENY_WARNINGS);
         tally.step(&format!("clippy for {}", boards[0].rust_target), &mut clippy)?;
     }
     let examples = tools::files(Path::new("examples"))?;

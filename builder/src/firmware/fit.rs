@@ -40,7 +40,18 @@ pub fn check(
     let Err(shortfall) = plan(launch) else { return Ok(()) };
     let (board, size) = (kernel.board, |bytes: u32| Size(bytes.into()));
     let missing = Size(shortfall.missing_bytes);
+    // A smaller heap may also make the default stack smaller, so each size is tried.
+    let mut heaps = (1..=(kernel.ram_end - kernel.kernel_ram_end) >> 10).rev().map(|kib| kib << 10);
+    let fits = |&heap_bytes: &u32| plan(Launch { heap_bytes, ..launch }).is_ok();
+    let largest_heap = if is_in_flash { heaps.find(fits) } else { None };
     let (part, bytes, help) = match plan(Launch { heap_bytes: 0, ..launch }) {
+        _ if let Some(most) = largest_heap => {
+            let help = format!("{} fits, with --heap {}K", size(most), most >> 10);
+            match launch.heap_bytes {
+                0 => ("a default stack", default_stack_bytes, help),
+                bytes => ("a heap", bytes, help),
+            }
+        }
         Ok(MemoryPlan { heap, .. }) => {
             // The plan takes three quarters of what is free, and the tables a little of the rest.
             let most = Size(u64::from(heap.bytes) * 5 / 4).rounded_down();
@@ -60,7 +71,8 @@ pub fn check(
         ),
         Err(_) => ("an image", image.bytes, "make the program's static data smaller".into()),
     };
-    let classes = if is_in_flash { largest(firmware, true) } else { String::new() };
+    let classes =
+        if is_in_flash && largest_heap.is_none() { largest(firmware, true) } else { String::new() };
     let message = format!(
         "the program is too large for {board}: with {part} of {} it needs {missing} more RAM than the board has{classes}",
         size(bytes)

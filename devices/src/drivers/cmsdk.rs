@@ -215,6 +215,7 @@ impl<B: Block> Watchdog for CmsdkWatchdog<B> {
         let cycles = u32::try_from(cycles).map_err(|_| Error::Unsupported)?;
         self.unlocked(&[
             (watchdog::LOAD, cycles),
+            (watchdog::CLEAR, 1),
             (watchdog::CONTROL, watchdog::INTERRUPT_AND_RESET),
         ]);
         Ok(())
@@ -225,7 +226,8 @@ impl<B: Block> Watchdog for CmsdkWatchdog<B> {
     }
 
     fn stop(&mut self) -> Result<(), Error> {
-        self.unlocked(&[(watchdog::CONTROL, 0)]);
+        // QEMU's goes on counting, and would remember that it had run out.
+        self.unlocked(&[(watchdog::CONTROL, 0), (watchdog::LOAD, u32::MAX)]);
         Ok(())
     }
 }

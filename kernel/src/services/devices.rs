@@ -7,7 +7,7 @@ use super::{byte_range, keeping};
 use crate::drivers::{self, Drivers, with_hub};
 use crate::lock::Kernel;
 use crate::machine::BoardMachine;
-use crate::{Board, crash};
+use crate::{Board, crash, stubs};
 use alloc::vec::Vec;
 use bytemuck::Contiguous;
 use ibrik_arch::Cpu;
@@ -33,7 +33,9 @@ const ENTROPY: u32 = 97;
 /// Plus the nanoseconds after which to call again, if no interrupt will tell.
 const NOT_YET: u64 = 1 << 63;
 
-const OPENING_STACK_BYTES: u32 = 2816;
+/// What a request may take, which is more than a microcontroller's reserve: a driver is put together
+/// on the stack, queues and all.
+const STACK_BYTES: u32 = 3328;
 
 const STRIP_BYTES: usize = 1024;
 
@@ -46,6 +48,12 @@ pub extern "C" fn device<B: Board>(
     offset: u32,
     length: u32,
 ) -> u64 {
+    if IS_MICROCONTROLLER && B::Drivers::ARE_PRESENT {
+        let stack = Kernel::<B>::lock().thread().stack;
+        if B::Cpu::stack_pointer() - stack.start < STACK_BYTES {
+            stubs::stack_overflow::<B>();
+        }
+    }
     let outcome = match B::Drivers::ARE_PRESENT {
         true => serve::<B>(handle, request, argument, Data { array, offset, length }),
         false => Err(Error::NoSuchDevice.into()),
@@ -83,6 +91,7 @@ impl Data {
     }
 }
 
+#[inline(never)]
 fn serve<B: Board>(handle: Handle, request: u32, argument: u64, data: Data) -> Outcome {
     let machine = &mut BoardMachine::<B>::new();
     let entry = || drivers::entry::<B>(argument as u32).ok_or(Error::NoSuchDevice);
@@ -144,16 +153,6 @@ pub(super) fn open<B: Board>(entry: &Entry, holder: &mut [u8]) -> Result<Handle,
     if entry.interrupt().is_some_and(|line| !B::Drivers::LINES.contains(&line)) {
         return Err(Error::Unsupported);
     }
-    // A driver is put together on the stack, queues and all, and that is more than the reserve there.
-    let stack = Kernel::<B>::lock().thread().stack;
-    if IS_MICROCONTROLLER && B::Cpu::stack_pointer() - stack.start < OPENING_STACK_BYTES {
-        return Err(Error::NoMemory);
-    }
-    open_in_hub::<B>(entry, holder)
-}
-
-#[inline(never)]
-fn open_in_hub<B: Board>(entry: &Entry, holder: &mut [u8]) -> Result<Handle, Error> {
     with_hub::<B, _>(|hub| {
         hub.holder(entry).into_iter().for_each(|other| tell_name(other.name(), holder));
         hub.open(entry, || match entry.kind() {
