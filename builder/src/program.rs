@@ -54,7 +54,7 @@ impl Program {
             &mut universe,
             &mut snapshot,
             &known,
-            has_counters,
+            (has_counters, debuggable),
             reflection,
             progress,
         )?;

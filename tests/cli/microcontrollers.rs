@@ -172,3 +172,21 @@ fn intel_hex_runs_unless_it_is_damaged() {
     sandbox.run("run it.hex").refused(&["Intel HEX", "damaged"]);
     sandbox.run("build --format hex -o it.hex Main").refused(&["virt does not run from a flash"]);
 }
+
+#[test]
+fn a_sleep_ends_on_time_across_the_wraps_of_both_timers() {
+    let sandbox = Sandbox::new();
+    sandbox.compile(
+        "out",
+        "class Sleeps { public static void main(String[] arguments) throws Exception {
+            for (long ms : new long[] {1, 99, 150, 200_000}) {
+                long start = System.nanoTime();
+                Thread.sleep(ms);
+                System.out.print((System.nanoTime() - start) / 10_000 - 100 * ms);
+            }
+        } }",
+    );
+    for board in ["mps2-an500", "stm32f405"] {
+        sandbox.run(&format!("run --count --board {board} -cp out Sleeps")).printed("0000");
+    }
+}

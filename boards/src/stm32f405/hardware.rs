@@ -58,7 +58,7 @@ const QEMU_CORE_HZ: u32 = 168_000_000;
 const QEMU_TIMER_HZ: u32 = 1_000_000_000;
 
 static CORE_HZ: AtomicU32 = AtomicU32::new(0);
-static IS_SLOW: AtomicBool = AtomicBool::new(false);
+pub(super) static IS_SLOW: AtomicBool = AtomicBool::new(false);
 pub(super) static HAD_WATCHDOG_RESET: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn clocks() -> Clocks {

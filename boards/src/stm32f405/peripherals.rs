@@ -12,7 +12,7 @@ use ibrik_devices::channels::{
 use ibrik_devices::drivers::stm32::functions::{self, ROUTES};
 use ibrik_devices::drivers::stm32::gpio::{Pad, Stm32Pin};
 use ibrik_devices::drivers::stm32::{adc::Stm32Adc, clocks::Gate, i2c::Stm32I2c, pwm::Stm32Pwm};
-use ibrik_devices::drivers::stm32::{spi::Stm32Spi, usart::Usart, watchdog::Iwdg};
+use ibrik_devices::drivers::stm32::{rng, spi::Stm32Spi, usart::Usart, watchdog::Iwdg};
 use ibrik_devices::drivers::{Raise, bytewise::Bytewise};
 use ibrik_devices::{Entry, Error, Kind, Line, Opened};
 use ibrik_kernel::Uart;
@@ -48,6 +48,7 @@ const TIMERS: [Gated; 3] =
 
 const ADC1: Gated = on_apb2(0x4001_2000, 8);
 const SYSCFG: Gated = on_apb2(0x4001_3800, 14);
+const RNG: Gated = (Peripheral(0x5006_0800), Gate::Ahb2(6));
 const EXTI: Peripheral = Peripheral(0x4001_3c00);
 const IWDG: Peripheral = Peripheral(0x4000_3000);
 
@@ -151,6 +152,11 @@ impl Drivers for Peripherals {
     fn open(entry: &Entry) -> Result<Opened, Error> {
         let opened = driver(entry)?;
         connect(entry).map(|()| opened)
+    }
+
+    fn entropy(room: &mut [u8]) -> Option<usize> {
+        let has_pll = !hardware::IS_SLOW.load(Relaxed);
+        has_pll.then(|| rng::read(&switch_on(RNG).0, room))?
     }
 
     fn set_line(line: Line, is_unmasked: bool) {

@@ -162,7 +162,7 @@ pub fn analyze(
     universe: &mut Universe,
     snapshot: &mut Snapshot,
     known: &WellKnown,
-    has_counters: bool,
+    (has_counters, debuggable): (bool, bool),
     (options, inventory): (&reflection::Options, &reflection::Inventory),
     progress: &dyn Fn(Progress),
 ) -> Result<Reach, BuildError> {
@@ -185,6 +185,9 @@ pub fn analyze(
         methods_reached: 0,
     };
     analysis.add_roots(has_counters);
+    if debuggable {
+        analysis.keep_what_debuggers_print();
+    }
     let mut reported = 0;
     while analysis.step() {
         if analysis.methods_reached >= reported + 100 {
@@ -214,6 +217,17 @@ impl Analysis<'_> {
         });
         for method in known.hooks.into_iter().chain(helpers.map(|helper| known.helper(helper))) {
             self.call_from_runtime(method);
+        }
+    }
+
+    /// A box is shown as its value, and an enum's constant as its name.
+    fn keep_what_debuggers_print(&mut self) {
+        let boxes = ["Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double"];
+        for (class, name) in boxes.map(|it| (it, "value")).into_iter().chain([("Enum", "name")]) {
+            let class = self.universe.load(&format!("java/lang/{class}")).ok();
+            if let Some(field) = class.and_then(|class| self.universe.declared_field(class, name)) {
+                self.read_field(field, Why::Runtime);
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use ibrik_devices::channels::{SpiSetup, Watchdog};
 use ibrik_devices::drivers::stm32::functions::{ROUTES, pa, pb, pc, timer_channel};
 use ibrik_devices::drivers::stm32::gpio::{Pad, Stm32Pin};
 use ibrik_devices::drivers::stm32::{adc::Stm32Adc, pwm::Stm32Pwm, spi::Stm32Spi};
-use ibrik_devices::drivers::stm32::{usart::Usart, watchdog::Iwdg};
+use ibrik_devices::drivers::stm32::{rng, usart::Usart, watchdog::Iwdg};
 use ibrik_devices::drivers::{Raise, bytewise::Bytewise};
 use ibrik_devices::{Channel, Error, Kind, Operation::PwmSet};
 
@@ -181,4 +181,13 @@ fn the_watchdog_never_bites_early() {
     // 47 kHz over 16, for 2,938 counts.
     assert_eq!(block.get().writes, [(0, 0xcccc), (0, 0x5555), (4, 2), (8, 2937), (0, 0xaaaa)]);
     assert_eq!(watchdog.start(23_000_000_000), Err(Error::Unsupported));
+}
+
+#[test]
+fn random_bytes_come_only_from_a_generator_that_is_ready_and_sound() {
+    for (status, expected) in [(0b000, Some(0)), (0b001, Some(6)), (0b101, None), (0b010, None)] {
+        let mut room = [0; 6];
+        assert_eq!(rng::read(&plain(&[(0x04, status), (0x08, 0x0403_0201)]), &mut room), expected);
+        assert_eq!(room, if expected == Some(6) { [1, 2, 3, 4, 1, 2] } else { [0; 6] });
+    }
 }

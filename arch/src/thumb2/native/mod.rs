@@ -165,6 +165,7 @@ impl<const IS_M7: bool> Cpu for CortexM<IS_M7> {
     }
 
     fn wait_for_interrupt() {
+        timer::prepare_to_sleep();
         // SAFETY: as above. An interrupt that only `PRIMASK` holds back ends `wfi` too, and is taken
         // in the gap after it.
         unsafe { asm!("dsb", "wfi", "cpsie i", "isb", "cpsid i", options(nostack)) };

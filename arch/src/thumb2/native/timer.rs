@@ -98,6 +98,18 @@ impl<C: Counter> SysTick<C> {
     }
 }
 
+/// Shortens the period after the present one, which the handler replaces anyway.
+///
+/// A chip does not need it. But QEMU, when it counts instructions, lets an idle core's time jump to
+/// the end of that period before it delivers this one's interrupt.
+#[inline(always)]
+pub(super) fn prepare_to_sleep() {
+    const SHORT_RELOAD: u32 = 8;
+    if (0..32).any(|_| SYST_CVR.read() > SHORT_RELOAD) {
+        SYST_RVR.write(SHORT_RELOAD);
+    }
+}
+
 fn interrupt_after(cycles: u32) {
     SYST_RVR.write(cycles);
     SYST_CVR.write(0); // any store clears it, and it then reloads

@@ -29,6 +29,7 @@ const CR: usize = 0x00;
 const PLLCFGR: usize = 0x04;
 const CFGR: usize = 0x08;
 const AHB1ENR: usize = 0x30;
+const AHB2ENR: usize = 0x34;
 const APB1ENR: usize = 0x40;
 const APB2ENR: usize = 0x44;
 const CSR: usize = 0x74;
@@ -179,7 +180,7 @@ impl Clocks {
     #[inline]
     pub fn hz_of(self, gate: Gate) -> u32 {
         match gate {
-            Gate::Ahb1(_) => self.0,
+            Gate::Ahb1(_) | Gate::Ahb2(_) => self.0,
             Gate::Apb1(_) => self.0 >> self.apb1_shift(),
             Gate::Apb2(_) => self.0 >> self.apb2_shift(),
         }
@@ -196,6 +197,7 @@ impl Clocks {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gate {
     Ahb1(u8),
+    Ahb2(u8),
     Apb1(u8),
     Apb2(u8),
 }
@@ -205,6 +207,7 @@ impl Gate {
     pub fn open(self, rcc: &impl Block) {
         let (offset, bit) = match self {
             Gate::Ahb1(bit) => (AHB1ENR, bit),
+            Gate::Ahb2(bit) => (AHB2ENR, bit),
             Gate::Apb1(bit) => (APB1ENR, bit),
             Gate::Apb2(bit) => (APB2ENR, bit),
         };

@@ -9,6 +9,7 @@ pub mod functions;
 pub mod gpio;
 pub mod i2c;
 pub mod pwm;
+pub mod rng;
 pub mod spi;
 pub mod usart;
 pub mod watchdog;
