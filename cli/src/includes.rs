@@ -6,7 +6,7 @@ use ibrik_builder::snapshot::Includes;
 /// Data for the image that no constant of the program names.
 #[derive(Debug, Default, PartialEq, Args)]
 pub struct Data {
-    /// Further locales, such as de-DE,fr,es-* or all
+    /// Further locales, such as de-DE,fr,es-*
     #[arg(long, value_name = "TAGS", value_delimiter = ',', hide_short_help = true)]
     locales: Vec<String>,
     /// Further time zones, such as Europe/Berlin,Asia/* or all

@@ -73,6 +73,9 @@ public final class Locales {
     }
 
     static final class Keeper {
+        /** Each takes the builder's interpreter some millions of steps. */
+        private static final int MAX_LOCALES = 150;
+
         static final List<Locale> KEPT =
                 new ArrayList<>(List.of(Locale.ROOT, Locale.ENGLISH, Locale.US));
         /** Each has been told of all that are kept. */
@@ -122,7 +125,11 @@ public final class Locales {
             }
             if (found.isEmpty()) {
                 Inputs.refuse("--locales " + pattern + " names no locale\n"
-                        + "  help: write a language tag such as de-DE or fr, a pattern such as es-*, or all");
+                        + "  help: write a language tag such as de-DE, or a pattern such as es-*");
+            }
+            if (KEPT.size() + found.size() > MAX_LOCALES) {
+                Inputs.refuse("--locales " + pattern + " makes more than " + MAX_LOCALES
+                        + " locales, which is the limit\n  help: name those that the program needs");
             }
             for (Locale locale : found) {
                 keep(locale);

@@ -17,8 +17,10 @@ import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
 import java.text.NumberFormat;
 import java.util.Currency;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -32,6 +34,13 @@ public final class NumberPatches {
     /** Asks the providers, which only the builder does. */
     public static String[] symbolsOf(Locale locale) {
         return ((Symbols) (Object) new DecimalFormatSymbols(locale)).list();
+    }
+
+    /** Each format has symbols of its own, and the providers are slow in the builder. */
+    static final class Asked {
+        static final Map<Locale, String[]> SYMBOLS = new HashMap<>();
+
+        private Asked() {}
     }
 
     @Patch("java.text.DecimalFormatSymbols")
@@ -76,13 +85,16 @@ public final class NumberPatches {
                 boolean american = wanted.equals(Locale.US);
                 set("0#.,.,;-%\u2030E", "-", "%", "\u2030", "E", "\u221e", "NaN",
                         american ? "$" : "\u00a4", american ? "USD" : "XXX");
-            } else if (Build.isInitializingPlatform()) {
+            } else if (Build.isInitializingPlatform() && !Asked.SYMBOLS.containsKey(wanted)) {
                 askProviders(wanted);
                 Build.assumeFarFuture(true);
                 askForCurrency(wanted);
                 Build.assumeFarFuture(false);
+                Asked.SYMBOLS.put(wanted, list());
             } else {
-                String[] all = Numbers.of(wanted).symbols;
+                String[] all = Build.isInitializingPlatform()
+                        ? Asked.SYMBOLS.get(wanted)
+                        : Numbers.of(wanted).symbols;
                 set(all[0], all[1], all[2], all[3], all[4], all[5], all[6], all[7], all[8]);
             }
         }
