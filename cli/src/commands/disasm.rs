@@ -108,7 +108,7 @@ fn list<'a>(
         }
     };
     let (mut instructions, mut end) = (Vec::new(), 0);
-    for run in runs(isa, code).into_iter().chain([code.len()..code.len()]) {
+    for run in runs(isa, code).into_iter().chain(std::iter::once(code.len()..code.len())) {
         instructions.extend(data(&code[end..run.start], span.start + end as u32));
         let start = span.start + run.start as u32;
         end = run.end;
