@@ -15,6 +15,9 @@ fn main() -> io::Result<()> {
             for script in [&map, &shared, Path::new("defmt.x")] {
                 println!("cargo::rustc-link-arg-bin={board}=-T{}", script.display());
                 println!("cargo::rustc-link-arg-bin={board}-drivers=-T{}", script.display());
+                if !has_flash {
+                    println!("cargo::rustc-link-arg-bin={board}-open=-T{}", script.display());
+                }
             }
             for binary in ["", "-drivers"].iter().filter(|_| has_flash) {
                 println!("cargo::rustc-link-arg-bin={board}{binary}=--emit-relocs");

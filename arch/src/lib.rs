@@ -7,6 +7,8 @@
 #![cfg_attr(all(target_arch = "mips64", target_os = "none"), feature(asm_experimental_arch))]
 
 pub mod aarch64;
+#[cfg(feature = "open-world")]
+pub mod adapters;
 pub mod calls;
 mod cpu;
 pub mod mips64;

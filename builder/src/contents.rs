@@ -63,6 +63,7 @@ impl Contents {
             Symbol::Static(known.spare_out_of_memory_error),
             Symbol::Class(known.string_array),
         ]);
+        pending.extend(program.reach.open.roots(&program.universe));
         let mut collector = Collector {
             program,
             view: &view,

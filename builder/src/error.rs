@@ -27,6 +27,11 @@ pub enum BuildError {
          help: make the declaration in Java and the line in `firmware!` agree"
     )]
     Native { class: String, rust: String, java: String },
+    #[error(
+        "--open-packages names {0}, and the JDK has no such package\n  \
+         help: check the spelling; the application's own packages are always open"
+    )]
+    UnknownPackage(String),
 
     /// An option asks for data that there is not.
     #[error("{0}")]

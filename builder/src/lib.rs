@@ -26,6 +26,7 @@ mod main_class;
 mod natives;
 mod newer_api;
 mod objects;
+mod open;
 pub mod overlay;
 pub mod profile;
 mod program;
@@ -41,6 +42,7 @@ pub use assertions::Assertions;
 pub use error::BuildError;
 pub use ibrik_compiler::{Dispatch, Goal};
 pub use main_class::main_classes;
+pub use open::OpenPackages;
 
 /// What a program can find by reflection.
 pub mod reflection {
@@ -78,6 +80,8 @@ pub struct Request<'a> {
     pub kernel_with_drivers: &'a Kernel,
     /// What [`firmware::Kernel::natives`] gives for that kernel.
     pub natives: &'a str,
+    /// For an open world, which takes that kernel as both.
+    pub open: Option<&'a OpenPackages>,
     pub dispatch: Dispatch,
     pub goal: Goal,
     pub profiling: Profiling<'a>,
@@ -172,13 +176,14 @@ fn open_cache(request: &Request, options: &Options) -> Option<Cache> {
 
 fn close_world(request: &Request) -> Result<Program, BuildError> {
     let sources = Sources::new(request.jdk, request.class_path.clone(), request.main_class)?;
-    let sources = sources.with_natives(request.natives);
+    let mut sources = sources.with_natives(request.natives);
+    let open = request.open.map(|packages| sources.open(packages)).transpose()?;
     let (trouble, modules) = (sources.trouble(), sources.modules());
     let program = Universe::new(Box::new(sources))
         .map_err(|error| BuildError::Library(error.to_string()))
         .and_then(|mut universe| {
             main_class::prepare(&mut universe, &request.class_path, request.main_class)?;
-            Program::analyze(universe, modules, request)
+            Program::analyze(universe, modules, request, open)
         });
     // A file that could not be read is the cause of whatever else went wrong.
     trouble.check()?;

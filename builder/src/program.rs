@@ -2,9 +2,10 @@
 
 use crate::dispatch::DispatchTables;
 use crate::jdk::Modules;
+use crate::open::OpenWorld;
 use crate::profile::{Feedback, Profiling};
 use crate::reach::reflection::Inventory;
-use crate::reach::{self, Reach};
+use crate::reach::{self, Openness, Reach};
 use crate::side_table::SideTable;
 use crate::snapshot::{Inputs, Snapshot};
 use crate::well_known::WellKnown;
@@ -35,6 +36,7 @@ impl Program {
         mut universe: Universe,
         modules: Arc<Modules>,
         request: &Request,
+        open: Option<OpenWorld>,
     ) -> Result<Program, BuildError> {
         let Request { assertions, debuggable, progress, .. } = *request;
         let has_counters = matches!(request.profiling, Profiling::Count);
@@ -49,11 +51,13 @@ impl Program {
         if debuggable {
             snapshot.defer_application();
         }
+        let open = open.map(|it| Openness::new(&mut universe, it)).transpose()?.unwrap_or_default();
         let reflection = (request.reflection, &Inventory::new(&request.class_path, request.jdk));
         let reach = reach::analyze(
             &mut universe,
             &mut snapshot,
             &known,
+            open,
             (has_counters, debuggable),
             reflection,
             progress,

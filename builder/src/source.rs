@@ -4,6 +4,7 @@
 
 use crate::classpath::ClassPath;
 use crate::jdk::{Jdk, Modules};
+use crate::open::{self, OpenPackages, OpenWorld};
 use crate::overlay::Overlay;
 use crate::{BuildError, natives};
 use ibrik_classfile::{
@@ -11,7 +12,7 @@ use ibrik_classfile::{
     descriptor,
 };
 use ibrik_image::kernel::HOOK_CLASS;
-use ibrik_runtime_core::link::{ClassSource, Definition, ErrorClass, LinkError, Loader};
+use ibrik_runtime_core::link::{ClassSource, Definition, LinkError, Loader};
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub const MAIN_DESCRIPTOR: &str = "([Ljava/lang/String;)V";
@@ -38,6 +39,7 @@ pub struct Sources {
     /// An internal name.
     main_class: String,
     natives: String,
+    is_open: bool,
     trouble: Trouble,
 }
 
@@ -63,6 +65,7 @@ impl Sources {
             class_path,
             main_class: main_class.replace('.', "/"),
             natives: String::new(),
+            is_open: false,
             trouble: Trouble::default(),
         })
     }
@@ -74,6 +77,12 @@ impl Sources {
 
     pub fn modules(&self) -> Arc<Modules> {
         self.modules.clone()
+    }
+
+    /// Makes the library that of an open world.
+    pub(crate) fn open(&mut self, packages: &OpenPackages) -> Result<OpenWorld, BuildError> {
+        self.is_open = true;
+        OpenWorld::new(packages, &self.modules.class_names(), &self.class_path)
     }
 
     pub fn trouble(&self) -> Trouble {
@@ -100,7 +109,7 @@ impl Sources {
                     natives::bind(&self.natives, &mut file)?;
                     (file, Loader::Application)
                 }
-                Err(cause) => return Ok(Err(link_error(name, &cause))),
+                Err(cause) => return Ok(Err(link_error(name, cause))),
             }
         };
         let starts_with =
@@ -113,6 +122,9 @@ impl Sources {
     /// Joins the overlay's start-up code to the program's `main`.
     fn with_entry_point(&self, mut file: ClassFile) -> ClassFile {
         let flags = MethodFlags::STATIC | MethodFlags::PRIVATE | MethodFlags::SYNTHETIC;
+        if self.is_open {
+            open::announce(&mut file);
+        }
         if &*file.name == HOOK_CLASS {
             let mut body = Assembler::for_static(MAIN_DESCRIPTOR);
             for prelude in self.class_path.preludes() {
@@ -143,11 +155,7 @@ impl ClassSource for Sources {
     }
 }
 
-fn link_error(name: &str, cause: &ParseError) -> LinkError {
-    let class = match cause {
-        ParseError::UnsupportedVersion(_) => ErrorClass::UnsupportedClassVersion,
-        ParseError::ModuleDescriptor => ErrorClass::NoClassDefFound,
-        ParseError::Format(_) | ParseError::Truncated => ErrorClass::ClassFormat,
-    };
-    class.with(format!("{name}.class: {cause}"))
+fn link_error(name: &str, cause: ParseError) -> LinkError {
+    let LinkError { class, message } = cause.into();
+    class.with(format!("{name}.class: {message}"))
 }

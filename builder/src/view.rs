@@ -189,6 +189,7 @@ impl<'a> ClosedWorldView<'a> {
         let element = self.program.universe.element_class(class);
         !self.program.universe[element].is_interface()
             && !self.program.reach.classes[element].has_subtypes
+            && !self.program.reach.open.is_open(element)
     }
 }
 
@@ -345,7 +346,10 @@ impl View for ClosedWorldView<'_> {
             receivers: selector.map_or(&[], |selector| &selector.receivers),
             has_array_receivers: selector.is_some_and(|it| self.is_open(it.link.named)),
             table: tables.slot(id),
-            coverage: Coverage::Complete,
+            coverage: match selector {
+                Some(it) if reach.open.is_open(it.link.named) => Coverage::Sample,
+                _ => Coverage::Complete,
+            },
         }
     }
 
@@ -358,7 +362,9 @@ impl View for ClosedWorldView<'_> {
     }
 
     fn concrete_subtypes(&self, class: ClassId) -> Option<&[ClassId]> {
-        (!self.is_open(class)).then(|| &self.program.reach.classes[class].concrete[..])
+        let reach = &self.program.reach;
+        let can_be_listed = !self.is_open(class) && !reach.open.is_open(class);
+        can_be_listed.then(|| &reach.classes[class].concrete[..])
     }
 
     fn array_class(&self, element: Kind) -> ClassId {

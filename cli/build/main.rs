@@ -1,4 +1,4 @@
-//! Builds what the `ibrik` binary embeds: the two kernels and the loader of each board, their
+//! Builds what the `ibrik` binary embeds: the kernels and the loader of each board, their
 //! sources for board crates, and its driver for `javac`.
 
 mod cross;
@@ -28,6 +28,7 @@ const KERNEL_SOURCES: &[&str] = &[
     "kernel",
     "linker-scripts",
     "loader",
+    "open-world",
     "runtime-core",
 ];
 
@@ -53,10 +54,15 @@ fn build_kernels(out: &Path) -> Result {
         out.ancestors().nth(4).filter(|it| it.join("CACHEDIR.TAG").exists()).unwrap_or(out);
     for boards in cross::by_target(ibrik_boards::ALL.iter().filter(|it| is_wanted(it.name))) {
         run(&mut cross::cargo("build", "ibrik-boards", &boards, Path::new(".."), target)?)?;
+        let open = cross::cargo_for_open_world("build", &boards, Path::new(".."), target)?;
+        open.filter(|_| is_wanted(OPEN_WORLD)).map_or(Ok(()), |mut open| run(&mut open))?;
     }
     embed_sources(out)?;
     embed(out, target, "kernels.rs", |board| Some(board.name.into()))?;
     embed(out, target, "drivers.rs", |board| Some(format!("{}-drivers", board.name)))?;
+    embed(out, target, "open.rs", |board| {
+        (board.chip.is_none() && is_wanted(OPEN_WORLD)).then(|| format!("{}-open", board.name))
+    })?;
     embed(out, target, "loaders.rs", |board| {
         board.storage.map(|_| format!("{}-loader", board.name))
     })
@@ -103,6 +109,9 @@ fn embed(
     }
     Ok(fs::write(out.join(file), format!("[{table}]"))?)
 }
+
+/// Among the names in `IBRIK_BOARDS`, it asks for the open-world kernels of those boards too.
+const OPEN_WORLD: &str = "open-world";
 
 /// `IBRIK_BOARDS=virt,malta` leaves the other kernels out, for a quicker build.
 fn is_wanted(board: &str) -> bool {

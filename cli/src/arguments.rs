@@ -20,9 +20,7 @@ const RENAMED: &[(&str, &str)] = &[
     ("-Xss", "--stack SIZE"),
 ];
 
-/// Options and commands whose names are reserved, with what holds for now.
-const UNSUPPORTED_OPTIONS: &[(&[&str], &str)] =
-    &[(&["--open-world"], "all classes are linked when the firmware is built")];
+/// Commands whose names are reserved.
 const UNSUPPORTED_COMMANDS: &[&str] = &["push"];
 
 pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command> {
@@ -107,10 +105,6 @@ fn takes_value(command: &clap::Command, word: &str) -> bool {
 fn refuse_unsupported(word: &str) -> Result<()> {
     if let Some((_, ours)) = RENAMED.iter().find(|(prefix, _)| word.starts_with(prefix)) {
         bail!("ibrik has no option {word}\n  help: use {ours}");
-    }
-    let name = word.split('=').next().unwrap_or(word);
-    if let Some((_, fact)) = UNSUPPORTED_OPTIONS.iter().find(|(names, _)| names.contains(&name)) {
-        bail!("this version of ibrik does not support {name}: {fact}\n  help: leave it out");
     }
     Ok(())
 }

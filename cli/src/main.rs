@@ -18,6 +18,7 @@ mod gdb_stub;
 mod harness;
 mod heap_dump;
 mod includes;
+mod open_world;
 mod options;
 mod output;
 mod packages;

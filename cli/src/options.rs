@@ -220,6 +220,8 @@ pub struct Program {
     #[command(flatten)]
     pub reflection: crate::reflection::Reflection,
     #[command(flatten)]
+    pub open: crate::open_world::Openness,
+    #[command(flatten)]
     pub additions: crate::waveform::Wanted,
     #[command(flatten)]
     pub files: crate::files::Files,

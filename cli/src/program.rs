@@ -14,6 +14,7 @@ use ibrik_builder::firmware::{Firmware, LaunchOptions};
 use ibrik_builder::jdk::Jdk;
 use ibrik_builder::profile::Profiling;
 use ibrik_builder::{Assertions, Dispatch, Request, Timings};
+use ibrik_image::launch::LaunchFlags;
 use std::env;
 use std::fs::File;
 use std::io::Read;
@@ -97,6 +98,11 @@ impl<'a> Program<'a> {
             options.data == Default::default(),
             "{name} is already built, so --charsets, --locales, --resources and --time-zones cannot add to it\n  \
              help: give them to `ibrik build`"
+        );
+        ensure!(
+            options.open.packages().is_none()
+                || firmware.launch().flags.contains(LaunchFlags::OPEN_WORLD),
+            "{name} is already built, without --open-world\n  help: give the option to `ibrik build`"
         );
         ensure!(
             options.tuning == Tuning::default() && options.reflection == Default::default(),
@@ -184,7 +190,11 @@ impl<'a> Program<'a> {
             None if self.has_counters => Profiling::Count,
             None => Profiling::Off,
         };
-        let boards::Kernels { plain, with_drivers } = boards::Kernels::of(self.board)?;
+        let open = self.options.open.packages();
+        let boards::Kernels { plain, with_drivers } = match open {
+            Some(_) => boards::Kernels::for_open_world(self.board)?,
+            None => boards::Kernels::of(self.board)?,
+        };
         let plain =
             plain.filter(|it| console == 0 && (self.launch.flags.is_empty() || !it.is_lean()));
         let bar = ProgressBar::start();
@@ -196,6 +206,7 @@ impl<'a> Program<'a> {
             kernel: plain.as_ref().unwrap_or(&with_drivers),
             kernel_with_drivers: &with_drivers,
             natives: with_drivers.natives(),
+            open: open.as_ref(),
             assertions: &Assertions::from_switches(self.options.assertions()),
             dispatch: match self.options.dispatch {
                 // gdb cannot follow a step through the kernel's handler of cache misses.
@@ -307,8 +318,9 @@ pub fn set_launch(
         "this firmware's kernel is built for size, and has neither --trace nor --gc-stress\n  \
          help: give the option to `ibrik build`, or run the program that it was built from"
     );
-    let LaunchOptions { devices, console, board: file, .. } = firmware.launch();
-    let launch = &LaunchOptions { devices, console, board: file, ..launch.clone() };
+    let LaunchOptions { flags, devices, console, board: file, .. } = firmware.launch();
+    let flags = launch.flags | flags & LaunchFlags::OPEN_WORLD;
+    let launch = &LaunchOptions { flags, devices, console, board: file, ..launch.clone() };
     Ok(firmware.set_launch(launch, board.default_stack_bytes)?)
 }
 

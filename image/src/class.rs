@@ -42,6 +42,9 @@ crate::record_flags! {
         const FINAL_REFERENCE = 1 << 7;
         const PHANTOM_REFERENCE = 1 << 8;
         const ANY_REFERENCE = 0xf << 5;
+
+        /// It belongs to a loader that the program has made, and dies with that.
+        const LOADED = 1 << 15;
     }
 }
 

@@ -77,6 +77,8 @@ crate::java_methods! {
         AllocateMetadata = "allocateMetadata" "(I)I",
         /// `(address)`: makes a word of metadata a root.
         AddRoot = "addRoot" "(I)V",
+        /// `(request, a, b, data)`: the address of the reply. Only an open world has a linker.
+        Link = "link" "(IIILjava/lang/Object;)I",
         Collect = "collect" "()V",
         /// The references that collections have found, as a list, or null. Whenever there are more,
         /// the thread that called last is unparked.

@@ -13,6 +13,8 @@ crate::record_flags! {
         const TRACE_GC = 1 << 3;
         const TRACE_LOAD = 1 << 4;
         const HEAP_DUMP = 1 << 5;
+        /// The build sets it, and no run can change it.
+        const OPEN_WORLD = 1 << 15;
     }
 }
 

@@ -55,6 +55,7 @@ macro_rules! firmware {
                 AllocateArray = allocate_array,
                 AllocateMetadata = allocate_metadata,
                 AddRoot = add_root,
+                Link = link,
                 Collect = collect,
                 TakeReferences = take_references,
                 HeapCapacity = heap_capacity,
@@ -187,5 +188,16 @@ macro_rules! firmware {
                 index += 1;
             }
         };
+    };
+}
+
+/// Follows [`firmware!`] in the binary of an open-world kernel.
+#[cfg(feature = "open-world")]
+#[macro_export]
+macro_rules! open_world {
+    ($board:ty) => {
+        $crate::firmware!(@entries $board:
+            ibrik_interpret = open::interpret(cell: u32, transfer: u32) -> u64;
+        );
     };
 }

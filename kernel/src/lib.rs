@@ -32,6 +32,8 @@ mod lock;
 mod machine;
 pub mod math;
 mod names;
+#[cfg(feature = "open-world")]
+pub mod open;
 pub mod services;
 mod state;
 pub mod storage;

@@ -13,6 +13,7 @@ use ibrik_arch::calls::{self, Monomorphic};
 use ibrik_arch::thumb2::calls::cell;
 use ibrik_arch::{Clock, Cpu, JavaContext};
 use ibrik_image::kernel::{Hook, Stub};
+use ibrik_image::launch::LaunchFlags;
 use ibrik_image::object::ObjectRef;
 use ibrik_image::thread::ThreadRecord;
 use ibrik_image::{Address, Memory, Span};
@@ -53,8 +54,12 @@ impl<B: Board> BoardMachine<B> {
     }
 
     fn call_java(&mut self, code: Address, arguments: [u32; 2]) -> Result<(), Thrown> {
+        #[cfg(not(feature = "open-world"))]
         // SAFETY: the image gives `code` as a hook or an initializer, which take no more than this.
         let exception = unsafe { B::Cpu::call_java(code, arguments, self.context()) };
+        #[cfg(feature = "open-world")]
+        // SAFETY: as above.
+        let exception = unsafe { crate::open::call_java::<B>(code, arguments) };
         ObjectRef::at(exception).map_or(Ok(()), |exception| Err(Thrown(exception)))
     }
 }
@@ -199,8 +204,17 @@ impl<B: Board> Machine for BoardMachine<B> {
         cores::synchronize::<B>();
     }
 
+    #[cfg(feature = "open-world")]
+    fn unload(
+        &mut self,
+        loaders: &mut ibrik_runtime_core::heap::Loaders,
+        caches: &mut ibrik_runtime_core::inline_cache::InlineCaches,
+    ) {
+        crate::open::unload::<B>(loaders, caches);
+    }
+
     fn report(&mut self, event: Event) {
-        if !B::IS_LEAN && !program().launch.flags.is_empty() {
+        if !B::IS_LEAN && !(program().launch.flags - LaunchFlags::OPEN_WORLD).is_empty() {
             console::exclusively::<B, _>(|| trace::report(self, event));
         }
     }

@@ -5,7 +5,6 @@ use ibrik_image::header::Header;
 use ibrik_image::kernel::KernelInfo;
 use ibrik_image::launch::Launch;
 use ibrik_runtime_core::MemoryPlan;
-use ibrik_runtime_core::frames::EntryStub;
 use spin::Once;
 
 unsafe extern "C" {
@@ -23,8 +22,12 @@ macro_rules! symbol {
 }
 pub(crate) use symbol;
 
-pub fn entry_stub() -> EntryStub {
-    EntryStub {
+#[cfg(feature = "open-world")]
+pub use crate::open::entry_stub;
+
+#[cfg(not(feature = "open-world"))]
+pub fn entry_stub() -> ibrik_runtime_core::frames::EntryStub {
+    ibrik_runtime_core::frames::EntryStub {
         return_address: symbol!(ibrik_entry_return),
         landing_pad: symbol!(ibrik_entry_landing_pad),
     }

@@ -94,6 +94,8 @@ fn set_bits(mut bits: u32) -> impl Iterator<Item = u32> {
 pub struct FrameTable {
     code: CodeTable,
     entry: EntryStub,
+    #[cfg(feature = "open-world")]
+    image_end: Address,
     cache: [Point; CACHED_POINTS],
 }
 
@@ -102,6 +104,8 @@ impl FrameTable {
         FrameTable {
             code: CodeTable(header[Section::CodeRanges].table()),
             entry,
+            #[cfg(feature = "open-world")]
+            image_end: header.identity.extent.end(),
             cache: [Point::default(); CACHED_POINTS],
         }
     }
@@ -158,8 +162,25 @@ impl FrameTable {
     }
 
     fn find(&self, memory: &impl Memory, address: Address) -> Option<Point> {
+        #[cfg(feature = "open-world")]
+        if address > self.image_end && memory.read::<Address>(address) == address {
+            return Some(interpreted_point(memory, address));
+        }
         self.code.point_at(memory, address)
     }
+
+    /// Some code has gone, and other code may come to have its addresses.
+    pub fn forget(&mut self) {
+        self.cache.iter_mut().for_each(|point| point.address = Address::NULL);
+    }
+}
+
+/// An interpreted frame is seen at a record of three addresses: its own, the slots and the position.
+/// The frame starts with the entry stub's return address, and an entry frame follows.
+#[cfg(feature = "open-world")]
+fn interpreted_point(memory: &impl Memory, address: Address) -> Point {
+    let [_, slots, position] = memory.read::<[Address; 3]>(address);
+    Point { address, frame_bytes: SLOT_BYTES, slots: Reader(slots), position, ..Point::default() }
 }
 
 #[cfg(test)]

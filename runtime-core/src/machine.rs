@@ -70,6 +70,10 @@ pub trait Machine: Memory {
     fn synchronize_cores(&mut self);
 
     fn report(&mut self, event: Event);
+
+    /// Frees the classes of the loaders that have died, and cleans the caches that know them.
+    #[cfg(feature = "open-world")]
+    fn unload(&mut self, _: &mut crate::heap::Loaders, _: &mut crate::inline_cache::InlineCaches) {}
 }
 
 /// What `--trace` shows. Classes are the addresses of their records.

@@ -9,7 +9,7 @@
 //! A microcontroller's plan has the same order, and starts at the image's writable sections.
 
 use ibrik_image::header::{Header, Section};
-use ibrik_image::launch::Launch;
+use ibrik_image::launch::{Launch, LaunchFlags};
 use ibrik_image::object::{ALIGNMENT, CARD_SHIFT};
 use ibrik_image::{Address, Isa, PAGE_BYTES, Span};
 
@@ -49,6 +49,14 @@ pub const SMALLEST_DEFAULT_STACK_BYTES: u32 = 2 << 10;
 /// One 64-bit word of the mark bitmap, and one entry of the block table, cover this much heap.
 pub(crate) const BLOCK_BYTES: u32 = 64 * ALIGNMENT;
 
+/// What an open world has after the stubs of its inline caches: the entries of loaded methods, and
+/// room for code. It may have as many of those methods as fit.
+const ENTRIES_BYTES: u32 = 2 << 20;
+const CODE_SPACE_BYTES: u32 = 6 << 20;
+
+/// The host has the feature too. A kernel that has it runs only open worlds.
+const MAY_BE_OPEN: bool = cfg!(feature = "open-world");
+
 /// A heap that takes what is left is refused if it would be smaller than this.
 const SMALLEST_DEFAULT_HEAP_BYTES: u64 = 64 << 10;
 
@@ -60,7 +68,7 @@ pub struct Shortfall {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MemoryPlan {
-    /// Monomorphic stubs.
+    /// All that is executable and is written on the board.
     pub stubs: Span,
     /// The main thread's stack, with the reserve at its low end.
     pub stack: Span,
@@ -87,15 +95,17 @@ impl MemoryPlan {
     ) -> Result<MemoryPlan, Shortfall> {
         let stack = if launch.stack_bytes == 0 { default_stack_bytes } else { launch.stack_bytes };
         let ram_end = u64::from(ram_end.0);
+        let is_open = MAY_BE_OPEN && launch.flags.contains(LaunchFlags::OPEN_WORLD);
+        let place = |heap| Self::place(image, stack, heap, is_open.then_some(ram_end));
         let heap = match launch.heap_bytes {
             0 => {
                 // A quarter is for the collector's tables and for the stacks of threads.
-                let left = ram_end.saturating_sub(Self::place(image, stack, 0).1);
+                let left = ram_end.saturating_sub(place(0).1);
                 (left / 4 * 3).max(SMALLEST_DEFAULT_HEAP_BYTES)
             }
             bytes => bytes.into(),
         };
-        match Self::place(image, stack, heap - heap % u64::from(ALIGNMENT)) {
+        match place(heap - heap % u64::from(ALIGNMENT)) {
             (plan, end) if end <= ram_end => {
                 let kernel_heap = Span::between(plan.kernel_heap.start, Address(ram_end as u32));
                 Ok(MemoryPlan { kernel_heap, ..plan })
@@ -104,8 +114,9 @@ impl MemoryPlan {
         }
     }
 
-    /// A plan and its end. The plan means nothing if the end does not fit in 32 bits.
-    fn place(image: Span, stack: u32, heap: u64) -> (MemoryPlan, u64) {
+    /// A plan and its end. The plan means nothing if the end does not fit in 32 bits. In an open
+    /// world the cards go on to `open_end`: reflection stores into loaded statics as into objects.
+    fn place(image: Span, stack: u32, heap: u64, open_end: Option<u64>) -> (MemoryPlan, u64) {
         let [page, stack, image_bytes] = [PAGE_BYTES, stack, image.bytes].map(u64::from);
         let mut end = (u64::from(image.start.0) + image_bytes).next_multiple_of(page);
         let mut take = |bytes: u64| {
@@ -118,6 +129,8 @@ impl MemoryPlan {
         let reserve = u64::from(Reserve::LARGE.bytes());
 
         let stub_bytes = (image_bytes / 32 + 1).next_multiple_of(page);
+        let stub_bytes =
+            stub_bytes + open_end.map_or(0, |_| (ENTRIES_BYTES + CODE_SPACE_BYTES).into());
         let stubs = take(stub_bytes);
         let stack = take(reserve + stack.next_multiple_of(16));
         let card_objects = take(4 * cards_of(image_bytes));
@@ -125,6 +138,7 @@ impl MemoryPlan {
         let block_table = take(4 * blocks);
         let mark_stack = take(256 + blocks.next_multiple_of(2) * 2);
         let covered = take(0).start.0.wrapping_sub(image.start.0) as u64 + heap;
+        let covered = open_end.map_or(covered, |end| end.saturating_sub(image.start.0.into()));
         let cards = take(cards_of(covered + 2 * cards_of(covered) + 128) + 32);
         let heap = take(heap);
         // At least the idle stack, the index of the stubs, and some monitors and array classes.
@@ -200,6 +214,22 @@ impl MemoryPlan {
             heap,
             kernel_heap: Span::between(heap.end(), ram_end),
         })
+    }
+
+    /// The part of `stubs` that inline caches have.
+    pub fn cache_stubs(&self) -> Span {
+        let others = ENTRIES_BYTES + CODE_SPACE_BYTES;
+        let is_open = MAY_BE_OPEN && self.stubs.bytes > others;
+        Span::new(self.stubs.start, self.stubs.bytes - if is_open { others } else { 0 })
+    }
+
+    /// The two further parts that an open world has.
+    pub fn entries(&self) -> Span {
+        Span::new(self.cache_stubs().end(), ENTRIES_BYTES)
+    }
+
+    pub fn code_space(&self) -> Span {
+        Span::new(self.entries().end(), CODE_SPACE_BYTES)
     }
 
     /// The bytes of the plan below the two heaps.

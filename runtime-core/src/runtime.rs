@@ -55,7 +55,7 @@ impl Runtime {
             scheduler: Scheduler::default(),
             heap: Heap::new(machine, header, plan, flags.contains(LaunchFlags::GC_STRESS)),
             frames: FrameTable::new(header, entry),
-            caches: InlineCaches::new(header[Section::CallSites], plan.stubs, miss_handler),
+            caches: InlineCaches::new(header[Section::CallSites], plan.cache_stubs(), miss_handler),
             monitors: Monitors::new(header[Section::ReadOnlyObjects]),
             globals: Globals::new(header[Section::StaticReferences]),
             reference_handler: None,
@@ -169,6 +169,11 @@ impl Runtime {
         heap.collect(machine, &mut AllRoots { scheduler, frames, globals, monitors }, request);
         if let Some(handler) = self.reference_handler.filter(|_| !heap.pending.is_empty()) {
             scheduler.unpark(handler);
+        }
+        #[cfg(feature = "open-world")]
+        if self.heap.loaders.has_dead() {
+            self.frames.forget();
+            machine.unload(&mut self.heap.loaders, &mut self.caches);
         }
     }
 }

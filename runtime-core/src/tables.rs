@@ -35,6 +35,11 @@ impl Vtables {
         slot as u32
     }
 
+    /// Empties a slot that a class had only so that no other call would take it.
+    pub fn vacate(&mut self, class: ClassId, slot: u32) {
+        self.tables.entry(class).and_modify(|table| table[slot as usize] = None);
+    }
+
     pub fn of(&self, class: ClassId) -> &[Option<MethodId>] {
         self.tables.get(&class).map_or(&[], Vec::as_slice)
     }

@@ -132,7 +132,6 @@ fn an_output_that_cannot_be_written() {
 #[test]
 fn what_is_not_supported_says_so() {
     let sandbox = Sandbox::new();
-    sandbox.run("run --open-world Main").refused(&["does not support --open-world"]);
     sandbox.run("run -Xmx64m Main").refused(&["--heap"]);
     sandbox.run("push app.image").refused(&["no `push` command"]);
 }

@@ -20,6 +20,8 @@ const GROUPS: &[(&str, &[&[&str]])] = &[
     ("linking", &[PLAIN, TABLES]),
     ("library", &[PLAIN]),
     ("threads", &[PLAIN, STRESS]),
+    // An open world takes long to build, so one case stands for its group.
+    ("loading/mixed-stacks", &[STRESS]),
 ];
 
 /// Cases, and the options for them. Inline caches are not the default there.
@@ -120,6 +122,11 @@ pub fn lints() -> Result<Tally> {
         }
         clippy.args(DENY_WARNINGS);
         tally.step(&format!("clippy for {}", boards[0].rust_target), &mut clippy)?;
+        let open = cross::cargo_for_open_world("clippy", &boards, Path::new("."), &target);
+        if let Some(mut open) = open.map_err(anyhow::Error::msg)? {
+            let name = format!("clippy for an open world on {}", boards[0].rust_target);
+            tally.step(&name, open.args(DENY_WARNINGS))?;
+        }
     }
     let examples = tools::files(Path::new("examples"))?;
     let examples = examples.iter().filter(|file| tools::has_extension(file, "java"));

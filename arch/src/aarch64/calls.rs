@@ -38,3 +38,14 @@ pub fn monomorphic(stub: Monomorphic) -> Words {
         ])
     }
 }
+
+/// See [`crate::adapters::entry`].
+#[cfg(feature = "open-world")]
+pub fn entry(cell: u32) -> [u32; 4] {
+    [
+        move_wide(MoveWide::Movz, Width::W, SCRATCH_A, (cell >> 16) as u16, 1),
+        move_wide(MoveWide::Movk, Width::W, SCRATCH_A, cell as u16, 0),
+        memory(Access::LdrW, SCRATCH_B, SCRATCH_A, 0),
+        br(SCRATCH_B),
+    ]
+}

@@ -28,3 +28,15 @@ pub fn monomorphic(stub: Monomorphic) -> Words {
     let test = bne(SCRATCH_A, SCRATCH_B, 16);
     Words::new([load_class, upper, lower, test, NOP, hit, delay_slot, miss, NOP])
 }
+
+/// See [`crate::adapters::entry`].
+#[cfg(feature = "open-world")]
+pub fn entry(cell: u32) -> [u32; 4] {
+    let (upper, lower) = split(cell);
+    [
+        lui(SCRATCH_A, upper),
+        memory(Access::Lw, SCRATCH_B, SCRATCH_A, lower),
+        jr(SCRATCH_B),
+        alu_immediate(AluImmediate::Addiu, SCRATCH_A, SCRATCH_A, lower.into()),
+    ]
+}

@@ -8,6 +8,7 @@ mod classes;
 mod code;
 mod counts;
 mod heap;
+mod open;
 
 use crate::BuildError;
 use crate::contents::Contents;
@@ -15,7 +16,7 @@ use crate::program::Program;
 use ibrik_compiler::backend::output::{OutOfReach, Symbol};
 use ibrik_image::header::{FORMAT_VERSION, Header, Identity, Label, MAGIC, Section};
 use ibrik_image::kernel::KernelInfo;
-use ibrik_image::launch::Launch;
+use ibrik_image::launch::{Launch, LaunchFlags};
 use ibrik_image::{Address, Arena, Isa, PAGE_BYTES, Span, object};
 use ibrik_runtime_core::Map;
 use sha2::{Digest, Sha256};
@@ -138,12 +139,15 @@ impl<'a> Writer<'a> {
             texts: Map::default(),
             out_of_reach: None,
         };
+        writer.write_open_world();
         // The first pass starts at null, and a packed record that refers to null is shorter.
         writer[Section::Names].push(0u16);
         writer.write_classes();
         writer.write_heap();
         writer.write_code();
-        writer[Section::Launch].push(Launch::default());
+        let mut launch = Launch::default();
+        launch.flags.set(LaunchFlags::OPEN_WORLD, program.reach.open.is_on());
+        writer[Section::Launch].push(launch);
         writer
     }
 

@@ -128,7 +128,8 @@ impl Analysis<'_> {
         let id = *self.selector_ids.entry(link).or_insert(next);
         if id == next {
             let (receivers, arguments) = (Vec::new(), Vec::new());
-            let result = Fact::Nothing;
+            let result =
+                if self.reach.open.is_open(link.named) { Fact::Any } else { Fact::Nothing };
             self.reach.selectors.push(SelectorReach {
                 link,
                 first_site,
@@ -164,6 +165,9 @@ impl Analysis<'_> {
     pub(super) fn add_receiver(&mut self, id: SelectorId, class: ClassId) {
         let SelectorReach { mut link, first_site, reflective, .. } = *self.selector(id);
         link.through_interface &= class != Universe::OBJECT; // it stands for the arrays
+        if self.leaves_to_subclasses(id, class) {
+            return;
+        }
         let site = reflective.is_none().then_some(first_site);
         let target =
             self.select_for_proxy(link, class).unwrap_or_else(|| self.select(link, class, site));
@@ -180,9 +184,10 @@ impl Analysis<'_> {
         let selector = self.selector(id);
         let mut arguments = selector.arguments.clone();
         let why = selector.reflective.unwrap_or(Why::Dispatch(selector.first_site, class));
-        // These two stand for classes that are made on the board.
-        let is_exact =
-            class != Universe::OBJECT && self.reach.reflection.proxy_parent != Some(class);
+        // These stand for classes that are made or loaded on the board.
+        let is_exact = class != Universe::OBJECT
+            && self.reach.reflection.proxy_parent != Some(class)
+            && !self.reach.open.is_open(class);
         arguments[0] = if is_exact { Fact::instance_of(class) } else { Fact::NonNull };
         self.call(target, &arguments, why);
     }

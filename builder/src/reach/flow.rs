@@ -280,6 +280,7 @@ impl Analysis<'_> {
 
     fn has_instances(&mut self, class: ClassId, block: Site) -> bool {
         let found = !self.reach.classes[class].concrete.is_empty()
+            || self.reach.open.is_open(class)
             || self.known.admits_arrays(self.universe, class);
         if !found {
             self.watch(Subject::Instances(class), block);

@@ -15,10 +15,12 @@ mod fact;
 mod failures;
 mod flow;
 mod heap;
+mod open;
 pub mod reflection;
 mod why;
 
 pub use fact::Fact;
+pub use open::Openness;
 pub use why::Why;
 
 use crate::side_table::SideTable;
@@ -55,6 +57,7 @@ pub struct Reach {
     /// Each link error of the application's code, with the first place that meets it.
     pub problems: BTreeMap<LinkError, Site>,
     pub reflection: reflection::Reflection,
+    pub open: Openness,
 }
 
 #[derive(Default)]
@@ -162,6 +165,7 @@ pub fn analyze(
     universe: &mut Universe,
     snapshot: &mut Snapshot,
     known: &WellKnown,
+    open: Openness,
     (has_counters, debuggable): (bool, bool),
     (options, inventory): (&reflection::Options, &reflection::Inventory),
     progress: &dyn Fn(Progress),
@@ -171,7 +175,7 @@ pub fn analyze(
         universe,
         snapshot,
         known,
-        reach: Reach::default(),
+        reach: Reach { open, ..Reach::default() },
         blocks: SideTable::default(),
         queue: VecDeque::new(),
         queued: Set::default(),
@@ -188,6 +192,7 @@ pub fn analyze(
     if debuggable {
         analysis.keep_what_debuggers_print();
     }
+    analysis.open_world();
     let mut reported = 0;
     while analysis.step() {
         if analysis.methods_reached >= reported + 100 {

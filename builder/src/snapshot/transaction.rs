@@ -105,7 +105,7 @@ impl Evaluator<'_> {
         if open.is_some_and(|open| open.is_platform) {
             return match declared.loader {
                 Loader::Platform => self.join(class),
-                Loader::Application => Err(Reason::Needs(declared.display_name())),
+                _ => Err(Reason::Needs(declared.display_name())),
             };
         }
         // A class with nothing to run, or a lambda's, is as ready as its supertypes. So it is no

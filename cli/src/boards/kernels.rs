@@ -1,7 +1,7 @@
 //! A board's kernels: prebuilt or a crate's, with the facts of its board file written into them.
 
 use super::rust;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bytemuck::{Pod, bytes_of};
 use ibrik_boards::{ALL, Description, Facts};
 use ibrik_builder::firmware::Kernel;
@@ -10,6 +10,7 @@ use ibrik_image::{Address, kernel::KernelInfo};
 /// In the order of [`ALL`].
 static PLAIN: [Option<&[u8]>; ALL.len()] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 static WITH_DRIVERS: [Option<&[u8]>; ALL.len()] = include!(concat!(env!("OUT_DIR"), "/drivers.rs"));
+static OPEN: [Option<&[u8]>; ALL.len()] = include!(concat!(env!("OUT_DIR"), "/open.rs"));
 
 pub struct Kernels {
     /// A board crate has none.
@@ -31,18 +32,34 @@ impl Kernels {
             })?;
             return Ok(Kernels { plain: None, with_drivers: kernel });
         }
-        let embedded = |kernels: &[Option<&[u8]>]| {
-            let file = kernels[super::index(board)].with_context(|| {
-                format!(
-                    "this ibrik was built without the kernel for {}\n  \
-                     help: build it again with IBRIK_BOARDS unset",
-                    board.base().name
-                )
-            })?;
-            anyhow::Ok(adapt(file, &facts).expect("an embedded kernel describes itself"))
-        };
-        Ok(Kernels { plain: Some(embedded(&PLAIN)?), with_drivers: embedded(&WITH_DRIVERS)? })
+        Ok(Kernels {
+            plain: Some(embedded(&PLAIN, board)?),
+            with_drivers: embedded(&WITH_DRIVERS, board)?,
+        })
     }
+
+    /// The one kernel that has a linker, and drivers too.
+    pub fn for_open_world(board: &Description) -> Result<Kernels> {
+        ensure!(
+            board.chip.is_none() && !board.own.is_some_and(|own| own.is_crate),
+            "{} has no kernel for --open-world: neither microcontrollers nor board crates do\n  \
+             help: leave out the option, or choose another board",
+            board.name
+        );
+        Ok(Kernels { plain: None, with_drivers: embedded(&OPEN, board)? })
+    }
+}
+
+fn embedded(kernels: &[Option<&[u8]>], board: &Description) -> Result<Kernel> {
+    let file = kernels[super::index(board)].with_context(|| {
+        format!(
+            "this ibrik was built without the kernel for {}\n  \
+             help: build it again with IBRIK_BOARDS unset",
+            board.base().name
+        )
+    })?;
+    let facts = board.own.map_or(Facts::UNCHANGED, |own| own.facts);
+    Ok(adapt(file, &facts).expect("an embedded kernel describes itself"))
 }
 
 /// Every prebuilt kernel, as it would be inside `raw`.
@@ -50,7 +67,12 @@ pub fn for_raw_firmware(raw: &[u8]) -> impl Iterator<Item = Kernel> {
     let mut records = raw.windows(size_of::<Facts>());
     let record = records.find(|it| it.starts_with(&Facts::UNCHANGED.magic));
     let facts = record.map_or(Facts::UNCHANGED, bytemuck::pod_read_unaligned);
-    PLAIN.iter().chain(&WITH_DRIVERS).flatten().filter_map(move |file| adapt(file, &facts))
+    PLAIN
+        .iter()
+        .chain(&WITH_DRIVERS)
+        .chain(&OPEN)
+        .flatten()
+        .filter_map(move |file| adapt(file, &facts))
 }
 
 /// A kernel or a loader, in any format. One that has no use for facts has none.

@@ -35,6 +35,13 @@ pub extern "C" fn add_root<B: Board>(word: Address) {
     or_out_of_memory::<B, _>(added);
 }
 
+#[cfg(feature = "open-world")]
+pub use crate::open::link;
+
+/// A closed world never asks.
+#[cfg(not(feature = "open-world"))]
+pub extern "C" fn link<B: Board>() {}
+
 pub extern "C" fn collect<B: Board>() {
     let mut kernel = Kernel::<B>::lock();
     kernel.with_world_stopped(|runtime| runtime.collect(&mut BoardMachine::<B>::new()));

@@ -27,12 +27,16 @@ impl Heap {
 
         bitmap.clear(machine, top);
         let mut marker = Marker::new(bitmap, used, self.mark_stack, soft);
+        #[cfg(feature = "open-world")]
+        marker.borrow_loaders(&mut self.loaders);
         self.update_roots(machine, roots, &mut |machine, root| {
             marker.mark_from(machine, root);
             root
         });
         marker.finish(machine);
         self.pending.settle(machine, &mut marker);
+        #[cfg(feature = "open-world")]
+        marker.return_loaders(&mut self.loaders);
 
         let live = bitmap.plan_moves(machine, top, start);
         let gap = if self.space.bytes - live >= gap + request { gap } else { 0 };
@@ -68,6 +72,8 @@ impl Heap {
         update: &mut dyn FnMut(&mut M, Address) -> Address,
     ) {
         roots.update(memory, update);
+        #[cfg(feature = "open-world")]
+        self.loaders.update(memory, update);
         self.pending.head = update(memory, self.pending.head);
         let space = self.space;
         let mut visit = |memory: &mut M, slot| {

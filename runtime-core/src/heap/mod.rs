@@ -17,6 +17,8 @@
 mod bitmap;
 mod cards;
 mod compact;
+#[cfg(feature = "open-world")]
+mod loaders;
 mod mark;
 mod nursery;
 mod references;
@@ -25,6 +27,8 @@ mod stress;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "open-world")]
+pub use loaders::Loaders;
 pub use shape::for_each_object;
 
 use crate::machine::{Event, Machine};
@@ -94,6 +98,8 @@ pub struct Heap {
     old_cards: Cards,
     stress: Option<Stress>,
     pub pending: Pending,
+    #[cfg(feature = "open-world")]
+    pub loaders: Loaders,
     pub collections: u32,
     pub full_collections: u32,
     pub longest_pause_ns: u64,
@@ -127,6 +133,8 @@ impl Heap {
             old_cards: cards(space, plan.block_table),
             stress: stress.then(|| Stress::new(header, plan)),
             pending: Pending::default(),
+            #[cfg(feature = "open-world")]
+            loaders: Loaders::default(),
             collections: 0,
             full_collections: 0,
             longest_pause_ns: 0,

@@ -121,6 +121,8 @@ impl Heap {
             if young.contains(root) { evacuation.forward(machine, root) } else { root }
         };
         roots.update(machine, &mut update_root);
+        #[cfg(feature = "open-world")]
+        self.loaders.update(machine, &mut update_root);
         self.pending.head = update_root(machine, self.pending.head);
 
         let mut cards = self.image_cards.visit(machine, Scope::Dirty, |machine, slot| {

@@ -85,10 +85,13 @@ impl Heap {
             }
             to.is_null() || in_image.iter().any(|s| s.contains(to)) && stress.has_class(machine, to)
         };
-        roots.update(machine, &mut |machine, root| {
+        let mut check = |machine: &mut M, root| {
             assert!(is_valid(machine, root), "a root holds {root:?}, which is no object");
             root
-        });
+        };
+        roots.update(machine, &mut check);
+        #[cfg(feature = "open-world")]
+        self.loaders.update(machine, &mut check);
         let spaces = [
             (young, None),
             (self.old, Some(&self.old_cards)),

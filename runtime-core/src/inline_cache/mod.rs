@@ -35,7 +35,10 @@ pub struct InlineCaches {
     sites: Table<CallSite>,
     /// Where a clean site points.
     miss_handler: Address,
-    /// What is left of the stub space.
+    /// All of the stub space.
+    #[cfg(feature = "open-world")]
+    space: Span,
+    /// What is left of it.
     room: Span,
     /// Sorted by class and target.
     stubs: Vec<Stub>,
@@ -48,6 +51,8 @@ impl InlineCaches {
         InlineCaches {
             sites: sites.table(),
             miss_handler,
+            #[cfg(feature = "open-world")]
+            space: stub_space,
             room: stub_space,
             stubs: Vec::new(),
             monomorphic_transitions: 0,
@@ -107,6 +112,21 @@ impl InlineCaches {
             }
         }
         machine.synchronize_cores();
+    }
+
+    /// Cleans the sites that test for a class which `is_dead`. Once half of the stub space is used
+    /// up it cleans them all and starts that afresh, so no thread may be running.
+    #[cfg(feature = "open-world")]
+    pub fn reclaim(&mut self, machine: &mut impl Machine, is_dead: impl Fn(Address) -> bool) {
+        if !self.stubs.iter().any(|stub| is_dead(stub.class)) {
+            return;
+        }
+        let starts_afresh = self.room.bytes < self.space.bytes / 2;
+        self.clean(machine, |address| starts_afresh || is_dead(address));
+        self.stubs.shrink_to_fit();
+        if starts_afresh {
+            self.room = self.space;
+        }
     }
 
     fn find(&self, class: Address, target: Address) -> Result<usize, usize> {

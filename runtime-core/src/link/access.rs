@@ -11,7 +11,7 @@ impl Class {
         self.loader == loader && descriptor::package(&self.name) == descriptor::package(name)
     }
 
-    pub(super) fn is_visible_everywhere(&self) -> bool {
+    pub fn is_visible_everywhere(&self) -> bool {
         self.exported && self.file.flags.contains(ClassFlags::PUBLIC)
     }
 }
@@ -43,7 +43,8 @@ impl Universe {
         if let Some(host) = self[class].host {
             return self.nest_host(host);
         }
-        let claimed = self[class].file.nest_host.clone().and_then(|name| self.load(&name).ok());
+        let claimed =
+            self[class].file.nest_host.clone().and_then(|name| self.load_for(class, &name).ok());
         let admits = |&host: &ClassId| {
             self.same_package(host, class)
                 && self[host].file.nest_members.contains(&self[class].name)

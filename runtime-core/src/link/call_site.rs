@@ -104,13 +104,7 @@ impl Universe {
         reference: &MemberRef,
     ) -> Result<CallLink, LinkError> {
         let host = self[caller].class;
-        let has_finalizer = |class: ClassId| {
-            let finalizer = self.declared_method(class, "finalize", "()V").map(|it| &self[it]);
-            // One that only returns is not worth running.
-            finalizer.is_some_and(|it| {
-                !it.is_static() && it.code.as_ref().is_some_and(|code| code.bytes.len() > 1)
-            })
-        };
+        let has_finalizer = |class: ClassId| self.has_finalizer(class);
         if self[host].is_trusted()
             || !(self[caller].is_constructor() && self[call.method].is_constructor())
             || self[host].superclass != Some(call.named)
@@ -247,7 +241,7 @@ impl Universe {
             Ok(CallLink { method, .. }) => Ok((self[method].class, self[method].flags.bits())),
             // A missing body fails the call, not the handle.
             Err(error) if matches!(error.class, AbstractMethod | UnsatisfiedLink) => {
-                Ok((self.load(&handle.member.class)?, MethodFlags::PUBLIC.bits()))
+                Ok((self.load_for(host, &handle.member.class)?, MethodFlags::PUBLIC.bits()))
             }
             Err(error) => Err(error),
         }

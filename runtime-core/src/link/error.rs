@@ -1,7 +1,8 @@
 //! A `LinkageError` that has not been thrown yet.
 
-use alloc::{string::String, sync::Arc};
+use alloc::{string::String, string::ToString, sync::Arc};
 use core::fmt;
+use ibrik_classfile::ParseError;
 
 /// The subclasses of `LinkageError` that loading and linking raise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,10 +20,12 @@ pub enum ErrorClass {
     AbstractMethod,
     UnsatisfiedLink,
     BootstrapMethod,
+    /// `LinkageError` itself.
+    Linkage,
 }
 
 impl ErrorClass {
-    pub const ALL: [ErrorClass; 13] = {
+    pub const ALL: [ErrorClass; 14] = {
         use ErrorClass::*;
         [
             NoClassDefFound,
@@ -38,6 +41,7 @@ impl ErrorClass {
             AbstractMethod,
             UnsatisfiedLink,
             BootstrapMethod,
+            Linkage,
         ]
     };
 
@@ -57,6 +61,7 @@ impl ErrorClass {
             ErrorClass::AbstractMethod => "AbstractMethodError",
             ErrorClass::UnsatisfiedLink => "UnsatisfiedLinkError",
             ErrorClass::BootstrapMethod => "BootstrapMethodError",
+            ErrorClass::Linkage => "LinkageError",
         }
     }
 
@@ -70,6 +75,17 @@ impl ErrorClass {
 pub struct LinkError {
     pub class: ErrorClass,
     pub message: Arc<str>,
+}
+
+impl From<ParseError> for LinkError {
+    fn from(cause: ParseError) -> LinkError {
+        let class = match cause {
+            ParseError::UnsupportedVersion(_) => ErrorClass::UnsupportedClassVersion,
+            ParseError::ModuleDescriptor => ErrorClass::NoClassDefFound,
+            ParseError::Format(_) | ParseError::Truncated => ErrorClass::ClassFormat,
+        };
+        class.with(cause.to_string())
+    }
 }
 
 impl fmt::Display for LinkError {

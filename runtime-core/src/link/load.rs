@@ -15,6 +15,16 @@ pub const MAX_HIERARCHY_DEPTH: usize = 1000;
 pub trait ClassSource: Send + Sync {
     /// The class with this internal name, which is no array's.
     fn find(&mut self, name: &str) -> Result<Option<Definition>, LinkError>;
+
+    /// False if `find` is sure to find nothing.
+    fn has(&self, _name: &str) -> bool {
+        true
+    }
+
+    /// Whether its classes have passed every check before, as those of an image have.
+    fn is_linked(&self) -> bool {
+        false
+    }
 }
 
 pub struct Definition {
@@ -33,6 +43,8 @@ impl Universe {
             fields: Vec::new(),
             signatures: Map::default(),
             by_name: Map::default(),
+            loaders: Default::default(),
+            recycling: Default::default(),
             loading: Vec::new(),
             primitives: Vec::new(),
             prepared: Map::default(),
@@ -100,10 +112,9 @@ impl Universe {
         file: ClassFile,
         host: ClassId,
     ) -> Result<ClassId, LinkError> {
-        let name = file.name.clone();
-        let definition = Definition { file, loader: self[host].loader, exported: true };
-        let id = self.define(definition, Some(host))?;
-        self.by_name.insert(name, Ok(id));
+        let loader = self[host].loader;
+        let id = self.define(Definition { file, loader, exported: true }, Some(host))?;
+        self.enter(loader, id);
         Ok(id)
     }
 
@@ -113,7 +124,8 @@ impl Universe {
             let class = &mut self.classes[host.index()];
             class.synthetic_classes += 1;
             let name = format!("{}$${purpose}${}", class.name, class.synthetic_classes);
-            if !self.by_name.contains_key(&*name) {
+            let is_taken = self.loaded_by(self[host].loader, &name).is_some();
+            if !is_taken && !self.by_name.contains_key(&*name) {
                 return name.into();
             }
         }
@@ -144,17 +156,21 @@ impl Universe {
             self.add(Definition { file, loader, exported }, shape, Some(parent), interfaces.into());
         self.classes[id.index()].superclass = Some(Universe::OBJECT);
         self.classes[component.index()].array = Some(id);
-        self.by_name.insert(self[id].name.clone(), Ok(id));
+        self.enter(loader, id);
         Ok(id)
     }
 
     /// JVMS 5.3.5. Like HotSpot, it loads the interfaces before the superclass.
-    fn define(&mut self, found: Definition, host: Option<ClassId>) -> Result<ClassId, LinkError> {
-        let file = &found.file;
+    pub(super) fn define(
+        &mut self,
+        found: Definition,
+        host: Option<ClassId>,
+    ) -> Result<ClassId, LinkError> {
+        let (file, loader) = (&found.file, found.loader);
         let name = descriptor::binary_name(&file.name);
         let mut interfaces = Vec::with_capacity(file.interfaces.len());
         for interface in &file.interfaces {
-            let interface = self.load(interface)?;
+            let interface = self.load_supertype(loader, interface, host)?;
             if !self[interface].is_interface() {
                 let other = self[interface].binary_name();
                 return Err(IncompatibleClassChange.with(format!(
@@ -163,7 +179,11 @@ impl Universe {
             }
             interfaces.push(interface);
         }
-        let superclass = file.super_name.as_ref().map(|name| self.load(name)).transpose()?;
+        let superclass = file
+            .super_name
+            .as_ref()
+            .map(|name| self.load_supertype(loader, name, host))
+            .transpose()?;
         if let Some(parent) = superclass.map(|id| &self[id]) {
             let other = parent.binary_name();
             if parent.is_interface() {
@@ -178,11 +198,11 @@ impl Universe {
                 return Err(too_deep(&name));
             }
         }
-        if found.loader == Loader::Application && host.is_none() {
+        if !self.is_linked(loader) && host.is_none() {
             for &supertype in superclass.iter().chain(&interfaces) {
-                self.check_supertype(file, supertype)?;
+                self.check_supertype(&found, supertype)?;
             }
-            self.check_final_methods(file, superclass)?;
+            self.check_final_methods(&found, superclass)?;
         }
         let shape = if file.is_interface() { Shape::Interface } else { Shape::Instance };
         let id = self.add(found, shape, superclass, interfaces);
@@ -190,12 +210,18 @@ impl Universe {
         Ok(id)
     }
 
-    fn check_supertype(&self, file: &ClassFile, supertype: ClassId) -> Result<(), LinkError> {
+    /// Whether the classes of `loader` need no checks.
+    fn is_linked(&self, loader: Loader) -> bool {
+        loader == Loader::Platform || loader == Loader::Application && self.source.is_linked()
+    }
+
+    fn check_supertype(&self, found: &Definition, supertype: ClassId) -> Result<(), LinkError> {
+        let Definition { ref file, loader, .. } = *found;
         let supertype = &self[supertype];
         let (name, other) = (descriptor::binary_name(&file.name), supertype.binary_name());
-        let same_package = supertype.is_in_package_of(Loader::Application, &file.name);
+        let same_package = supertype.is_in_package_of(loader, &file.name);
         if let Some(permitted) = &supertype.file.permitted_subclasses
-            && !(supertype.loader == Loader::Application
+            && !(supertype.loader == loader
                 && (same_package || file.flags.contains(ClassFlags::PUBLIC))
                 && permitted.contains(&file.name))
         {
@@ -211,7 +237,7 @@ impl Universe {
 
     fn check_final_methods(
         &self,
-        file: &ClassFile,
+        &Definition { ref file, loader, .. }: &Definition,
         parent: Option<ClassId>,
     ) -> Result<(), LinkError> {
         let is_virtual =
@@ -223,7 +249,7 @@ impl Universe {
                 && is_virtual(*flags)
                 && file.method(name, descriptor).is_some_and(|own| is_virtual(own.flags))
                 && (flags.intersects(MethodFlags::PUBLIC | MethodFlags::PROTECTED)
-                    || self[*class].is_in_package_of(Loader::Application, &file.name))
+                    || self[*class].is_in_package_of(loader, &file.name))
             {
                 return Err(IncompatibleClassChange.with(format!(
                     "class {} overrides final method {}",
@@ -243,7 +269,7 @@ impl Universe {
         superclass: Option<ClassId>,
         interfaces: Vec<ClassId>,
     ) -> ClassId {
-        let id = ClassId(self.classes.len() as u32);
+        let id = ClassId(self.recycling.classes.take(1).unwrap_or(self.classes.len() as u32));
         let parent = superclass.map(|parent| &self[parent]);
         let mut layout = parent.map(|parent| parent.layout.clone()).unwrap_or_default();
         let mut display = parent.map(|parent| parent.display.clone()).unwrap_or_default();
@@ -272,9 +298,12 @@ impl Universe {
             host: None,
             exported,
             synthetic_classes: 0,
-            method_ids: first_method..self.methods.len() as u32,
-            field_ids: first_field..self.fields.len() as u32,
+            method_ids: self.recycling.methods.fill(&mut self.methods, first_method),
+            field_ids: self.recycling.fields.fill(&mut self.fields, first_field),
         });
+        if id.index() + 1 != self.classes.len() {
+            self.classes.swap_remove(id.index());
+        }
         id
     }
 
@@ -315,8 +344,10 @@ impl Universe {
     }
 
     pub(super) fn signature(&mut self, name: &Name, descriptor: &Name) -> SignatureId {
-        let next = SignatureId(self.signatures.len() as u32);
-        *self.signatures.entry((name.clone(), descriptor.clone())).or_insert(next)
+        *self.signatures.entry((name.clone(), descriptor.clone())).or_insert_with(|| {
+            self.recycling.signatures_made += 1;
+            SignatureId(self.recycling.signatures_made - 1)
+        })
     }
 
     pub(super) fn method_with(&self, class: ClassId, signature: SignatureId) -> Option<MethodId> {
@@ -325,7 +356,7 @@ impl Universe {
 
     /// Links `class` and its supertypes, which must precede its initialization.
     pub fn prepare(&mut self, class: ClassId) -> Result<(), LinkError> {
-        if self[class].loader == Loader::Platform {
+        if self.is_linked(self[class].loader) {
             return Ok(());
         }
         if let Some(known) = self.prepared.get(&class) {
@@ -335,8 +366,15 @@ impl Universe {
             self[class].superclass.iter().chain(&self[class].interfaces).copied().collect();
         let result = supertypes.into_iter().try_for_each(|supertype| self.prepare(supertype));
         let result = result.and_then(|()| self.verify(class));
-        self.prepared.insert(class, result.clone());
+        let result = result.and_then(|()| self.constrain_overrides(class));
+        if self.loaders.wanted.is_none() {
+            self.prepared.insert(class, result.clone());
+        }
         result
+    }
+
+    pub fn is_prepared(&self, class: ClassId) -> bool {
+        self.is_linked(self[class].loader) || matches!(self.prepared.get(&class), Some(Ok(())))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Loading and linking, as JVMS 5.3 and 5.4 describe them.
 //!
 //! A [`Universe`] holds every class loaded so far, and loads more from its [`ClassSource`] when an
-//! instruction is linked. Nothing is ever removed and failures are kept too, so a question has the
-//! same answer each time it is asked.
+//! instruction is linked. Failures are kept too, so a question has the same answer each time it is
+//! asked. Only the classes of a program's own [`loaders`] are ever removed.
 //!
 //! This module knows nothing of reachability, objects or addresses.
 
@@ -11,16 +11,19 @@ mod call_site;
 mod error;
 mod layout;
 mod load;
+mod loaders;
 mod model;
 mod resolve;
 mod select;
 #[cfg(test)]
 mod tests;
+mod unload;
 mod verify;
 
 pub use error::{ErrorClass, LinkError};
 pub use layout::InstanceLayout;
 pub use load::{ClassSource, Definition, MAX_HIERARCHY_DEPTH};
+pub use loaders::Wanted;
 pub use model::{Class, Field, Loader, Method, Shape};
 pub use resolve::{CallLink, Link};
 
@@ -37,6 +40,8 @@ pub struct Universe {
     signatures: Map<(Name, Name), SignatureId>,
     /// The application's loader asks the platform's first, so one name means one class.
     by_name: Map<Name, Result<ClassId, LinkError>>,
+    loaders: loaders::Loaders,
+    recycling: unload::Recycling,
     /// The classes whose supertypes are being loaded, outermost first.
     loading: Vec<Name>,
     /// Indexed by `Kind`, with `void` in the place of `Reference`.
@@ -132,16 +137,30 @@ impl Universe {
         }
     }
 
+    /// The place of a method among those of its class.
+    pub fn method_index(&self, method: MethodId) -> usize {
+        (method.0 - self[self[method].class].method_ids.start) as usize
+    }
+
+    pub fn field_index(&self, field: FieldId) -> usize {
+        (field.0 - self[self[field].class].field_ids.start) as usize
+    }
+
     /// The method as its class file declares it, with its annotations.
     pub fn method_declaration(&self, method: MethodId) -> &ibrik_classfile::Method {
-        let class = &self[self[method].class];
-        &class.file.methods[(method.0 - class.method_ids.start) as usize]
+        &self[self[method].class].file.methods[self.method_index(method)]
     }
 
     /// The field as its class file declares it, with its constant value and annotations.
     pub fn field_declaration(&self, field: FieldId) -> &ibrik_classfile::Field {
-        let class = &self[self[field].class];
-        &class.file.fields[(field.0 - class.field_ids.start) as usize]
+        &self[self[field].class].file.fields[self.field_index(field)]
+    }
+
+    /// Whether `class` itself declares a finalizer. One that only returns is not worth running.
+    pub fn has_finalizer(&self, class: ClassId) -> bool {
+        self.declared_method(class, "finalize", "()V").is_some_and(|id| {
+            !self[id].is_static() && self[id].code.as_ref().is_some_and(|code| code.bytes.len() > 1)
+        })
     }
 
     pub fn method_has_annotation(&self, method: MethodId, type_name: &str) -> bool {

@@ -3,20 +3,29 @@
 use super::InstanceLayout;
 use crate::intrinsic::Intrinsic;
 use crate::{ClassId, FieldId, MethodId, SignatureId};
-use alloc::{string::String, sync::Arc, vec::Vec};
+use alloc::{format, string::String, sync::Arc, vec::Vec};
 use core::ops::Range;
 use ibrik_classfile::{
-    CONSTRUCTOR, ClassFile, ClassFlags, Code, FieldFlags, Kind, MethodFlags, Name, descriptor,
+    CONSTRUCTOR, ClassFile, ClassFlags, Code, FieldFlags, InnerClass, Kind, MethodFlags, Name,
+    descriptor,
 };
 use ibrik_image::kernel::Service;
 
 /// The defining loader of a class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Loader {
     /// The JDK and the overlay. They are trusted: neither verified nor checked for access.
     Platform,
     /// The user's class path.
     Application,
+    /// One that the running program has made, by a number that no other has meanwhile.
+    Custom(u32),
+}
+
+impl Loader {
+    pub fn is_custom(self) -> bool {
+        matches!(self, Loader::Custom(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +112,31 @@ impl Class {
     pub fn display_name(&self) -> String {
         descriptor::display_class(&self.name)
     }
+
+    /// The entry in which a nested class describes itself.
+    pub fn nesting(&self) -> Option<&InnerClass> {
+        self.file.inner_classes.iter().find(|entry| entry.inner == self.name)
+    }
+
+    /// What `Class.getSimpleName` gives, unless it is an array.
+    pub fn simple_name(&self) -> Name {
+        match self.nesting() {
+            Some(entry) => entry.simple_name.clone().unwrap_or_default(),
+            None => self.name.rsplit('/').next().unwrap_or_default().into(),
+        }
+    }
+
+    /// What `Class.getModifiers` gives, likewise.
+    pub fn modifiers(&self) -> ClassFlags {
+        self.nesting().map_or(self.file.flags, |entry| entry.flags) - ClassFlags::SUPER
+    }
+
+    /// Whether the class itself says `implements Comparable<ItsOwnName>`.
+    pub fn is_comparable_to_itself(&self) -> bool {
+        let wanted = format!("Ljava/lang/Comparable<{}>;", descriptor::of_class(&self.name));
+        self.file.interfaces.iter().any(|name| &**name == "java/lang/Comparable")
+            && self.file.signature.as_ref().is_some_and(|signature| signature.contains(&wanted))
+    }
 }
 
 #[derive(Debug)]
@@ -136,6 +170,11 @@ impl Method {
 
     pub fn is_constructor(&self) -> bool {
         &*self.name == CONSTRUCTOR
+    }
+
+    /// Whether a call of it may select another.
+    pub fn is_virtual(&self) -> bool {
+        !self.is_static() && !self.is_private() && !self.is_constructor()
     }
 
     /// A native method that neither the compiler nor the kernel implements.

@@ -40,7 +40,9 @@ impl Universe {
             Some(code) => self.link_instruction(method, &code, pc),
             None => Err(malformed()),
         };
-        self.links.insert((method, pc), result.clone());
+        if self.loaders.wanted.is_none() {
+            self.links.insert((method, pc), result.clone());
+        }
         result
     }
 
@@ -96,7 +98,7 @@ impl Universe {
 
     /// JVMS 5.4.3.1.
     pub fn resolve_class(&mut self, from: ClassId, name: &str) -> Result<ClassId, LinkError> {
-        let class = self.load(name)?;
+        let class = self.load_for(from, name)?;
         self.check_class_access(from, class)?;
         Ok(class)
     }
@@ -125,6 +127,7 @@ impl Universe {
             (self[id].class, MethodFlags::from_bits_retain(self[id].flags.bits()));
         let describe = |universe: &Universe| format!("field {}", universe.display_field(id));
         self.check_member_access(from, Member { named, declaring, flags }, describe)?;
+        self.constrain([from, declaring], &reference.descriptor)?;
         if self[id].is_static() != op.is_static() {
             let wanted = if op.is_static() { "static" } else { "non-static" };
             return Err(
@@ -206,6 +209,7 @@ impl Universe {
         }
         let describe = |_: &Universe| format!("method {}", quoted(reference));
         self.check_member_access(from, Member { named, declaring, flags }, describe)?;
+        self.constrain([from, declaring], &reference.descriptor)?;
         if self[method].is_static() == kind.has_receiver() {
             let wanted = if kind.has_receiver() { "non-static" } else { "static" };
             return Err(
@@ -243,7 +247,7 @@ impl Universe {
     }
 
     /// Fails if running `method` would.
-    pub(super) fn check_body(&self, method: MethodId) -> Result<(), LinkError> {
+    pub fn check_body(&self, method: MethodId) -> Result<(), LinkError> {
         let class = match &self[method] {
             method if method.is_abstract() => AbstractMethod,
             method if method.is_unsatisfied_native() => ErrorClass::UnsatisfiedLink,

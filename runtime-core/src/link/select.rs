@@ -38,7 +38,7 @@ impl Universe {
     }
 
     /// The lowest method in the superclasses of `receiver` that is or overrides `resolved`.
-    fn overrider(&self, receiver: ClassId, resolved: MethodId) -> Option<MethodId> {
+    pub(super) fn overrider(&self, receiver: ClassId, resolved: MethodId) -> Option<MethodId> {
         let (declaring, signature) = (self[resolved].class, self[resolved].signature);
         let candidates = self
             .ancestry(receiver)

@@ -1,7 +1,7 @@
 //! Verification (JVMS 5.4.1): the verifier's view of the universe, and its verdict as a Java error.
 
 use super::ErrorClass::{ClassFormat, NoClassDefFound, Verify};
-use super::{LinkError, Loader, Universe};
+use super::{LinkError, Universe};
 use crate::ClassId;
 use alloc::sync::Arc;
 use ibrik_classfile::ClassFile;
@@ -12,8 +12,8 @@ impl Universe {
         if self[class].is_trusted() {
             return Ok(());
         }
-        let (file, loader) = (self[class].file.clone(), self[class].loader);
-        let verdict = verify::verify(&file, &mut SeenFrom { universe: self, loader });
+        let file = self[class].file.clone();
+        let verdict = verify::verify(&file, &mut SeenFrom { universe: self, class });
         verdict.map_err(|error| match error {
             VerifyError::Rejected(cause) => Verify.with(cause),
             VerifyError::Malformed(cause) | VerifyError::UnreadableStackMap(cause) => {
@@ -21,7 +21,7 @@ impl Universe {
             }
             // The universe remembers why.
             VerifyError::Unloadable(name) => {
-                self.load(&name).err().unwrap_or_else(|| NoClassDefFound.with(&*name))
+                self.load_for(class, &name).err().unwrap_or_else(|| NoClassDefFound.with(&*name))
             }
         })
     }
@@ -29,16 +29,17 @@ impl Universe {
 
 struct SeenFrom<'a> {
     universe: &'a mut Universe,
-    loader: Loader,
+    class: ClassId,
 }
 
 impl Hierarchy for SeenFrom<'_> {
     fn load(&mut self, name: &str) -> Option<Arc<ClassFile>> {
-        let class = self.universe.load(name).ok()?;
+        let class = self.universe.load_for(self.class, name).ok()?;
         Some(self.universe[class].file.clone())
     }
 
     fn has_same_loader(&self, name: &str) -> bool {
-        self.universe.loaded(name).is_some_and(|class| self.universe[class].loader == self.loader)
+        let (universe, loader) = (&*self.universe, self.universe[self.class].loader);
+        universe.loaded_by(loader, name).is_some_and(|class| universe[class].loader == loader)
     }
 }

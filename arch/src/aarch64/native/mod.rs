@@ -46,6 +46,9 @@ global_asm!(
     card_shift = const CARD_SHIFT,
 );
 
+#[cfg(feature = "open-world")]
+global_asm!(include_str!("adapters.s"), exit_frame = const offset_of!(ThreadRecord, exit_frame));
+
 /// Defines the assembler macro `exit_to HANDLER`: a service that enters through the exit stub.
 #[macro_export]
 macro_rules! define_exit_to {

@@ -43,6 +43,14 @@ global_asm!(
     card_shift = const CARD_SHIFT,
 );
 
+#[cfg(feature = "open-world")]
+global_asm!(
+    ".set push; .set mips64r2; .set noreorder; .set noat",
+    include_str!("adapters.s"),
+    ".set pop",
+    exit_frame = const offset_of!(ThreadRecord, exit_frame),
+);
+
 /// Defines the assembler macro `exit_to HANDLER`: a service that enters through the exit stub.
 #[macro_export]
 macro_rules! define_exit_to {

@@ -13,6 +13,7 @@ mod generated;
 mod lookups;
 mod members;
 mod mentions;
+mod open;
 mod options;
 mod platform;
 mod proxies;

@@ -1,5 +1,7 @@
 package ibrik.platform;
 
+import ibrik.vm.Build;
+import ibrik.vm.Loaded;
 import java.security.ProtectionDomain;
 
 /** The classes that a loader of the program defines, of which a closed world has none. */
@@ -9,12 +11,15 @@ public final class Definitions {
     public static Class<?> define(
             ClassLoader loader, String name, byte[] bytes, int start, int length,
                     ProtectionDomain domain) {
+        if (Build.isOpenWorld()) {
+            return Loaded.define(loader, name, bytes, start, length);
+        }
         throw new UnsupportedOperationException("Defining " + (name == null ? "a class" : name)
                 + " while the program runs needs a firmware built with --open-world");
     }
 
-    /** Null unless this loader has defined it. */
+    /** Null unless this loader has defined it, or has been asked for it by the linker. */
     public static Class<?> findLoaded(ClassLoader loader, String name) {
-        return null;
+        return Build.isOpenWorld() ? Loaded.find(loader, name) : null;
     }
 }

@@ -3,6 +3,7 @@ package ibrik.vm;
 import ibrik.jdk.lang.ClassPatch;
 import ibrik.patch.Cold;
 import ibrik.patch.Inline;
+import java.lang.ref.Reference;
 
 /** Makes arrays of classes that are not constants, and the array classes that the image lacks. */
 public final class ArrayClasses {
@@ -32,7 +33,11 @@ public final class ArrayClasses {
         if (component.isPrimitive()) {
             return newPrimitiveArray(component, length);
         }
-        return Raw.newReferenceArray(arrayOf(ClassPatch.of(component)).record, length);
+        Object array = Raw.newReferenceArray(arrayOf(ClassPatch.of(component)).record, length);
+        if (Build.isOpenWorld()) {
+            Reference.reachabilityFence(component);
+        }
+        return array;
     }
 
     private static Object newPrimitiveArray(Class<?> component, int length) {
@@ -55,7 +60,11 @@ public final class ArrayClasses {
         for (int level = 0; level < lengths.length; level++) {
             type = newArray(type, 0).getClass();
         }
-        return newMultiArray(ClassPatch.of(type).record, lengths);
+        Object array = newMultiArray(ClassPatch.of(type).record, lengths);
+        if (Build.isOpenWorld()) {
+            Reference.reachabilityFence(element);
+        }
+        return array;
     }
 
     static Object newMultiArray(int record, int[] lengths) {
@@ -106,21 +115,27 @@ public final class ArrayClasses {
 
         int displayBytes = 8 * ((Math.max(depth, Layout.DISPLAY_MINIMUM) + 1) / 2);
         int recordBytes = Layout.CLASS_VTABLE + 4 * VTABLE_SLOTS;
-        int record = allocate(displayBytes + recordBytes) + displayBytes;
+        Class<?> owner = component.isLoaded() ? (Class<?>) (Object) component : null;
+        int record = allocate(owner, displayBytes + recordBytes) + displayBytes;
         for (int offset = -4 * (depth - 1); offset < recordBytes; offset += 4) {
             Raw.pokeInt(record + offset, Raw.peekInt(parent + offset));
         }
         int traits = Layout.TRAIT_ARRAY | Layout.TRAIT_REFERENCE_ARRAY
-                | Raw.peekInt(component.record + Layout.CLASS_TRAITS) & Layout.TRAIT_IN_DISPLAY;
+                | Raw.peekInt(component.record + Layout.CLASS_TRAITS) & Layout.TRAIT_IN_DISPLAY
+                | (owner == null ? 0 : Layout.TRAIT_LOADED);
         Raw.pokeInt(record - 4 * depth, record);
         Raw.pokeInt(record + Layout.CLASS_TRAITS, traits);
         Raw.pokeInt(record + Layout.CLASS_DEPTH, depth);
         Raw.pokeInt(record + Layout.CLASS_COMPONENT, component.record);
-        Raw.pokeInt(record + Layout.CLASS_NAME, Texts.write(name));
+        Raw.pokeInt(record + Layout.CLASS_NAME, Texts.write(owner, name));
 
         ClassPatch array = new ClassPatch(record, traits, name, component);
         Raw.pokeReference(record + Layout.CLASS_MIRROR, array);
-        Kernel.addRoot(record + Layout.CLASS_MIRROR);
+        if (owner == null) {
+            Kernel.addRoot(record + Layout.CLASS_MIRROR);
+        } else {
+            Loaded.addRoot(owner, record + Layout.CLASS_MIRROR);
+        }
         Raw.releaseFence();
         if (isInFlash) {
             apart = new Made(component, array, apart);
@@ -138,7 +153,11 @@ public final class ArrayClasses {
         return component.isArray() ? "[" + name : "[L" + name + ";";
     }
 
-    static int allocate(int bytes) {
+    /** It lasts as long as the owner, which is a loaded class, or for ever if there is none. */
+    static int allocate(Class<?> owner, int bytes) {
+        if (owner != null) {
+            return Loaded.allocate(owner, bytes);
+        }
         int address = Kernel.allocateMetadata(bytes);
         if (address == 0) {
             throw new OutOfMemoryError("Metaspace");

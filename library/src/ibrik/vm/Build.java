@@ -32,4 +32,10 @@ public final class Build {
     public static boolean isInitializingPlatform() {
         return false;
     }
+
+    /** Whether the firmware can load classes. If so, the builder gives this method another body. */
+    @Inline
+    public static boolean isOpenWorld() {
+        return false;
+    }
 }

@@ -32,6 +32,10 @@ public final class Callers {
                     continue;
                 }
                 boolean isHidden = StackTraces.has(method, Layout.METHOD_HIDDEN);
+                Class<?> loaded = Build.isOpenWorld() ? Loaded.classOfMethod(method) : null;
+                if (loaded != null) {
+                    return loaded.isHidden() ? loaded.getNestHost() : loaded;
+                }
                 Class<?> caller = Classes.find(isHidden ? host(owner) : owner);
                 return caller != null ? caller : Object.class;
             }

@@ -30,6 +30,9 @@ public final class Classes {
     public static void ensureInitialized(Class<?> type) {
         int init = Raw.peekConstantInt(ClassPatch.of(type).record + Layout.CLASS_INIT);
         if (init != 0 && Raw.peekInt(init + Layout.INIT_STATE) != Layout.INITIALIZED) {
+            if (ClassPatch.of(type).isLoaded()) {
+                Loaded.link(type);
+            }
             Kernel.initialize(init);
         }
     }
@@ -47,7 +50,8 @@ public final class Classes {
 
     /** The class of a binary name that is no array's, or null. */
     public static Class<?> find(String name) {
-        return Catalog.find(name);
+        Class<?> type = Catalog.find(name);
+        return Build.isOpenWorld() && type == null ? Loaded.findBuiltIn(name) : type;
     }
 
     /** The class or array class of a binary name. One that was left out is an error. */
@@ -66,6 +70,9 @@ public final class Classes {
     private static Class<?> require(String name) throws ClassNotFoundException {
         Class<?> type = find(name);
         if (type == null) {
+            if (Build.isOpenWorld()) {
+                Loaded.requireAbsent(name);
+            }
             Catalog.requireAbsent(name);
             throw new ClassNotFoundException(name);
         }

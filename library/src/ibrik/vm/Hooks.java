@@ -212,4 +212,9 @@ public final class Hooks {
     static void throwBootstrapMethodError(String message) {
         throw new BootstrapMethodError(message);
     }
+
+    @Cold
+    static void throwLinkageError(String message) {
+        throw new LinkageError(message);
+    }
 }

@@ -22,6 +22,7 @@ public final class Kernel {
     public static native Object allocateArray(int record, int length);
     public static native int allocateMetadata(int bytes);
     public static native void addRoot(int address);
+    public static native int link(int request, int a, int b, Object data);
     public static native void collect();
     public static native Object takeReferences();
     public static native int heapCapacity();

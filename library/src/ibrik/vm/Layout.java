@@ -35,6 +35,7 @@ public final class Layout {
     public static final int TRAIT_INTERFACE = 4;
     public static final int TRAIT_PRIMITIVE = 8;
     public static final int TRAIT_IN_DISPLAY = 16;
+    public static final int TRAIT_LOADED = 32768;
 
     public static final int INIT_STATE = 0;
     public static final int INITIALIZED = 0;

@@ -13,14 +13,14 @@ public final class Subclasses {
         int parent = ClassPatch.of(parentClass).record;
         int displayBytes = 4 * Layout.DISPLAY_MINIMUM;
         int recordBytes = Layout.CLASS_VTABLE + 4 * ArrayClasses.VTABLE_SLOTS;
-        int record = ArrayClasses.allocate(displayBytes + recordBytes) + displayBytes;
+        int record = ArrayClasses.allocate(null, displayBytes + recordBytes) + displayBytes;
         for (int offset = -displayBytes; offset < recordBytes; offset += 4) {
             Raw.pokeInt(record + offset, Raw.peekInt(parent + offset));
         }
         int depth = Records.depth(parent) + 1;
         Raw.pokeInt(record - 4 * depth, record);
         Raw.pokeInt(record + Layout.CLASS_DEPTH, depth);
-        Raw.pokeInt(record + Layout.CLASS_NAME, Texts.write(name));
+        Raw.pokeInt(record + Layout.CLASS_NAME, Texts.write(null, name));
 
         List<Class<?>> all = new ArrayList<>();
         addSupertypes(all, interfaces);
@@ -51,7 +51,7 @@ public final class Subclasses {
         for (int size = 1; table == null; size *= 2) {
             table = withoutCollisions(interfaces, size);
         }
-        int address = ArrayClasses.allocate(2 * table.length);
+        int address = ArrayClasses.allocate(null, 2 * table.length);
         for (int index = 0; index < table.length; index++) {
             Raw.pokeChar(address + 2 * index, table[index]);
         }

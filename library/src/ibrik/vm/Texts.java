@@ -8,9 +8,9 @@ final class Texts {
         return address == 0 ? null : Utf8.decode(address + 2, Raw.peekConstantChar(address));
     }
 
-    static int write(String text) {
+    static int write(Class<?> owner, String text) {
         byte[] bytes = Utf8.encode(text, false);
-        int address = ArrayClasses.allocate(2 + bytes.length);
+        int address = ArrayClasses.allocate(owner, 2 + bytes.length);
         Raw.pokeChar(address, (char) bytes.length);
         for (int at = 0; at < bytes.length; at++) {
             Raw.pokeByte(address + 2 + at, bytes[at]);

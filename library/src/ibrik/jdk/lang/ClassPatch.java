@@ -8,9 +8,13 @@ import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
 import ibrik.platform.BuiltInLoader;
 import ibrik.vm.ArrayClasses;
+import ibrik.vm.Build;
+import ibrik.vm.Callers;
 import ibrik.vm.Classes;
 import ibrik.vm.Layout;
+import ibrik.vm.Loaded;
 import ibrik.vm.reflect.Description;
+import ibrik.vm.reflect.LoadedDescription;
 import java.util.Objects;
 
 /**
@@ -70,12 +74,12 @@ public final class ClassPatch {
         this.classLoader = null;
     }
 
-    /** The mirror of a proxy class. */
+    /** The mirror of a proxy class or of a loaded one. */
     @Add
-    public ClassPatch(int record, String name, String simpleName, int modifiers,
+    public ClassPatch(int record, int traits, String name, String simpleName, int modifiers,
             Class<?> superclass, Class<?>[] interfaces, ClassLoader loader) {
         this.record = record;
-        this.traits = 0;
+        this.traits = traits;
         this.name = name;
         this.simpleName = simpleName;
         this.modifiers = modifiers;
@@ -83,6 +87,29 @@ public final class ClassPatch {
         this.interfaces = interfaces;
         this.nestHost = self();
         this.classLoader = loader;
+    }
+
+    @Add
+    public void qualify(
+            boolean isLocalOrAnonymous, boolean isRecord, boolean isGenerated, boolean hasAssertions) {
+        this.isLocalOrAnonymous = isLocalOrAnonymous;
+        this.hasRecordComponents = isRecord;
+        this.isGenerated = isGenerated;
+        this.hasAssertionsEnabled = hasAssertions;
+    }
+
+    /** Whether a loader of the program's defined this class, or the element of this array class. */
+    @Add
+    @Inline
+    public boolean isLoaded() {
+        return Build.isOpenWorld() && (traits & Layout.TRAIT_LOADED) != 0;
+    }
+
+    /** A loaded class names other classes only when asked, for that loads them. Otherwise null. */
+    @Add
+    @Inline
+    private LoadedDescription lazyPart() {
+        return isLoaded() && description instanceof LoadedDescription loaded ? loaded : null;
     }
 
     /** The loader of a class that was made on the board. Null for a class of the image. */
@@ -121,7 +148,7 @@ public final class ClassPatch {
         if (isGenerated || isLocalOrAnonymous) {
             return null;
         }
-        Class<?> prefix = isArray() ? componentType : declaringClass;
+        Class<?> prefix = isArray() ? componentType : getDeclaringClass0();
         if (prefix == null) {
             return name;
         }
@@ -190,17 +217,23 @@ public final class ClassPatch {
 
     @Replace
     public Class<?>[] getPermittedSubclasses() {
+        if (lazyPart() != null) {
+            return lazyPart().permittedSubclasses();
+        }
         return permittedSubclasses == null ? null : permittedSubclasses.clone();
     }
 
     @Replace
     private Class<?> getDeclaringClass0() {
-        return declaringClass;
+        return lazyPart() != null ? lazyPart().declaringClass() : declaringClass;
     }
 
     @Replace
     public Class<?> getEnclosingClass() {
-        return isLocalOrAnonymous ? surroundingClass : declaringClass;
+        if (!isLocalOrAnonymous) {
+            return getDeclaringClass0();
+        }
+        return lazyPart() != null ? (Class<?>) lazyPart().enclosingMethod()[0] : surroundingClass;
     }
 
     @Replace
@@ -215,7 +248,7 @@ public final class ClassPatch {
 
     @Replace
     private Class<?> getNestHost0() {
-        return nestHost;
+        return lazyPart() != null ? Loaded.nestHost(self()) : nestHost;
     }
 
     @Replace
@@ -244,6 +277,12 @@ public final class ClassPatch {
     @Replace
     @LooksUp(LooksUp.CLASSES)
     public static Class<?> forName(String name) throws ClassNotFoundException {
+        if (Build.isOpenWorld()) {
+            ClassPatch caller = of(Callers.ofAsker());
+            if (caller.isLoaded()) {
+                return forName0(name, true, caller.classLoader, null);
+            }
+        }
         Class<?> type = Classes.load(Objects.requireNonNull(name));
         Classes.initializeFound(type);
         return type;
@@ -254,8 +293,9 @@ public final class ClassPatch {
             String name, boolean initialize, ClassLoader loader, Class<?> caller)
             throws ClassNotFoundException {
         boolean isBuiltIn = loader == null || loader instanceof BuiltInLoader;
-        Class<?> type =
-                name.startsWith("[") || isBuiltIn ? Classes.load(name) : loader.loadClass(name);
+        Class<?> type = Build.isOpenWorld() && !isBuiltIn ? Loaded.forName(loader, name)
+                : name.startsWith("[") || isBuiltIn ? Classes.load(name)
+                : loader.loadClass(name);
         if (type == null || loader == null && !type.isArray() && !of(type).isPlatform) {
             throw new ClassNotFoundException(name.replace('.', '/'));
         }

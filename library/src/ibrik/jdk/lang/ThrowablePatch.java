@@ -5,7 +5,9 @@ import ibrik.patch.Hidden;
 import ibrik.patch.Patch;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
+import ibrik.vm.Build;
 import ibrik.vm.Heap;
+import ibrik.vm.Loaded;
 import ibrik.vm.StackTraces;
 
 @Patch("java.lang.Throwable")
@@ -14,14 +16,16 @@ public final class ThrowablePatch {
 
     @Replace
     private Throwable fillInStackTrace(int unused) {
-        backtrace = StackTraces.capture();
+        int[] positions = StackTraces.capture();
+        backtrace = Build.isOpenWorld() ? Loaded.withLoaders(positions) : positions;
         return (Throwable) (Object) this;
     }
 
     /** What {@link StackTraces#capture} gave; null if it has no trace. */
     @Add
     public static int[] positionsOf(Throwable throwable) {
-        return (int[]) ((ThrowablePatch) (Object) throwable).backtrace;
+        Object kept = ((ThrowablePatch) (Object) throwable).backtrace;
+        return (int[]) (Build.isOpenWorld() && kept instanceof Object[] several ? several[0] : kept);
     }
 
     @Replace

@@ -2,6 +2,7 @@ package ibrik.vm.reflect;
 
 import ibrik.jdk.lang.ClassPatch;
 import ibrik.patch.Cold;
+import ibrik.vm.Build;
 import ibrik.vm.Modules;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
@@ -36,6 +37,7 @@ public final class Access {
 
     public static boolean isSamePackage(Class<?> one, Class<?> other) {
         return isPlatform(one) == isPlatform(other)
+                && (!Build.isOpenWorld() || isPlatform(one) || one.getClassLoader() == other.getClassLoader())
                 && one.getPackageName().equals(other.getPackageName());
     }
 

@@ -17,7 +17,7 @@ public abstract class Invoker {
     }
 
     /** The compiler turns this into a call of the code at the address {@code shape}. */
-    private static native Object callCode(Object[] arguments, int code, int shape);
+    static native Object callCode(Object[] arguments, int code, int shape);
 
     /**
      * Code of the image. All methods whose parameters and result travel alike share a <em>shape</em>,

@@ -2,7 +2,9 @@ package ibrik.vm.reflect;
 
 import ibrik.jdk.lang.ClassPatch;
 import ibrik.patch.Cold;
+import ibrik.vm.Build;
 import ibrik.vm.Kernel;
+import ibrik.vm.Loaded;
 import ibrik.vm.Subclasses;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -22,16 +24,28 @@ public final class Proxies {
 
     public static Object newInstance(
             ClassLoader loader, Class<?>[] interfaces, InvocationHandler handler) {
-        Object proxy = Kernel.allocateObject(ClassPatch.of(classFor(loader, interfaces)).record);
+        Class<?> type = classFor(loader, interfaces);
+        if (Build.isOpenWorld() && ClassPatch.of(type).isLoaded()) {
+            return LoadedProxies.newInstance(type, handler);
+        }
+        Object proxy = Kernel.allocateObject(ClassPatch.of(type).record);
         ProxyInstance.setHandler(proxy, handler);
         return proxy;
     }
 
     public static boolean isProxyClass(Class<?> type) {
-        return ClassPatch.of(type).description instanceof ProxyClass;
+        return Build.isOpenWorld() && ClassPatch.of(type).isLoaded()
+                ? LoadedProxies.isProxyClass(type)
+                : ClassPatch.of(type).description instanceof ProxyClass;
     }
 
-    public static synchronized Class<?> classFor(ClassLoader loader, Class<?>[] wanted) {
+    public static Class<?> classFor(ClassLoader loader, Class<?>[] interfaces) {
+        return Build.isOpenWorld() && Loaded.isCustom(loader)
+                ? LoadedProxies.classFor(loader, interfaces)
+                : sharedClassFor(loader, interfaces);
+    }
+
+    private static synchronized Class<?> sharedClassFor(ClassLoader loader, Class<?>[] wanted) {
         Uses.makesProxies();
         Class<?>[] interfaces = wanted.clone();
         List<Object> key = new ArrayList<>(Arrays.asList(interfaces));
@@ -44,8 +58,9 @@ public final class Proxies {
         return type;
     }
 
+    /** Gives one of the interfaces that are not public, if there is any. */
     @Cold
-    private static Class<?> define(ClassLoader loader, Class<?>[] interfaces) {
+    static Class<?> check(Class<?>[] interfaces) {
         Class<?> nonPublic = null;
         for (int index = 0; index < interfaces.length; index++) {
             Class<?> implemented = interfaces[index];
@@ -61,6 +76,15 @@ public final class Proxies {
                 nonPublic = implemented;
             }
         }
+        return nonPublic;
+    }
+
+    @Cold
+    private static Class<?> define(ClassLoader loader, Class<?>[] interfaces) {
+        Class<?> nonPublic = check(interfaces);
+        for (Class<?> implemented : interfaces) {
+            Description.of(implemented).requireProxyable();
+        }
         String place = nonPublic == null ? "jdk.proxy1" : nonPublic.getPackageName();
         String simpleName = "$Proxy" + CLASSES.size();
         String name = place.isEmpty() ? simpleName : place + "." + simpleName;
@@ -69,7 +93,7 @@ public final class Proxies {
         ProxyClass description = new ProxyClass(interfaces);
         int record = Subclasses.newRecord(ProxyInstance.class, name, interfaces);
         ClassPatch mirror = new ClassPatch(
-                record, name, simpleName, modifiers, Proxy.class, interfaces, loader);
+                record, 0, name, simpleName, modifiers, Proxy.class, interfaces, loader);
         mirror.description = description;
         description.type = (Class<?>) (Object) mirror;
         Subclasses.setMirror(record, mirror);
@@ -83,7 +107,6 @@ public final class Proxies {
         if (flaw != null) {
             throw new IllegalArgumentException(type.getName() + flaw);
         }
-        Description.of(type).requireProxyable();
     }
 
     /** Some interface of the proxy must have the method, and not only one that overrides it. */

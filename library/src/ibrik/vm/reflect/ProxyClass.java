@@ -73,7 +73,11 @@ final class ProxyClass extends Description {
         }
     }
 
-    private static String signature(Method method) {
+    List<Method> declarations() {
+        return methods.values().stream().map(forwarded -> forwarded.method).toList();
+    }
+
+    static String signature(Method method) {
         StringBuilder text = new StringBuilder(method.getName()).append('(');
         for (Class<?> parameter : method.getParameterTypes()) {
             text.append(parameter.descriptorString());

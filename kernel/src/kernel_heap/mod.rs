@@ -1,5 +1,7 @@
 //! The kernel's own heap: stacks, monitors, the index of the stubs, metadata. Never Java objects.
 
+mod small_blocks;
+
 use core::alloc::{GlobalAlloc, Layout};
 use core::ptr::{self, NonNull};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -23,7 +25,12 @@ pub unsafe fn start(bottom: *mut u8, bytes: u32) {
 }
 
 pub(crate) fn used_bytes() -> u64 {
-    HEAP.lock().used() as u64
+    (HEAP.lock().used() - small_blocks::kept_bytes()) as u64
+}
+
+#[cfg(feature = "open-world")]
+pub(crate) fn free_bytes() -> u64 {
+    HEAP.lock().free() as u64
 }
 
 pub(crate) fn peak_bytes() -> u64 {
@@ -60,6 +67,10 @@ pub struct KernelHeap;
 // SAFETY: both methods hand their duties on to `Heap`.
 unsafe impl GlobalAlloc for KernelHeap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let layout = small_blocks::rounded(layout);
+        if let Some(block) = small_blocks::take(layout) {
+            return block.as_ptr();
+        }
         let mut heap = HEAP.lock();
         let Ok(block) = heap.allocate_first_fit(layout) else { return ptr::null_mut() };
         HIGH_WATER.fetch_max(block.addr().get() + layout.size() - heap.bottom().addr(), Relaxed);
@@ -67,7 +78,12 @@ unsafe impl GlobalAlloc for KernelHeap {
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        let layout = small_blocks::rounded(layout);
         // SAFETY: the block came from `alloc`, with this layout.
-        unsafe { HEAP.lock().deallocate(NonNull::new_unchecked(block), layout) }
+        unsafe {
+            if !small_blocks::keep(block, layout) {
+                HEAP.lock().deallocate(NonNull::new_unchecked(block), layout)
+            }
+        }
     }
 }

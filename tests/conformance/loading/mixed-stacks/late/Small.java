@@ -1,0 +1,10 @@
+public class Small {
+    static int answer() {
+        return 42;
+    }
+
+    @Override
+    public String toString() {
+        return String.valueOf(answer() + Host.counter);
+    }
+}

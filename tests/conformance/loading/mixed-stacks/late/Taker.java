@@ -1,0 +1,5 @@
+public class Taker {
+    public static void take(Small small) {
+        small.toString();
+    }
+}
