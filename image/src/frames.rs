@@ -20,9 +20,6 @@ use crate::{Address, Arena, Memory, Table};
 /// Stack slots are described in units of this many bytes.
 pub const SLOT_BYTES: u32 = 4;
 
-/// The size of a frame that holds nothing but its return address.
-pub const MINIMAL_FRAME_BYTES: u32 = 16;
-
 /// Where a frame that starts at `sp` keeps the address it returns to.
 pub const fn return_address_slot(sp: Address) -> Address {
     sp
@@ -88,6 +85,18 @@ pub struct Point<Slots = Reader> {
     pub landing_pad: Address,
 }
 
+impl Point {
+    pub const NONE: Point = Point {
+        address: Address::NULL,
+        traits: PointTraits::empty(),
+        frame_bytes: 0,
+        registers: 0,
+        slots: Reader(Address::NULL),
+        position: Address::NULL,
+        landing_pad: Address::NULL,
+    };
+}
+
 /// The ranges of some code, sorted by their starts.
 #[derive(Clone, Copy)]
 pub struct CodeTable(pub Table<CodeRange>);
@@ -104,7 +113,7 @@ impl CodeTable {
         let range = self.range_at(memory, Address(wanted.0.wrapping_sub(1)))?;
         let (mut reader, mut at) = (Reader(range.points), range.start);
         let frame_bytes = reader.next(memory);
-        let mut point = Point { address, frame_bytes, position: range.method, ..Point::default() };
+        let mut point = Point { address, frame_bytes, position: range.method, ..Point::NONE };
         while at < wanted {
             let head = reader.next(memory);
             if head == END {

@@ -11,9 +11,11 @@ use ibrik_image::kernel::{Hook, Stub};
 use ibrik_image::launch::Launch;
 use ibrik_image::object::CARD_SHIFT;
 use ibrik_image::{Address, Memory, PAGE_BYTES, Span};
+use ibrik_runtime_core::frames::{FrameTable, PointCache};
 use ibrik_runtime_core::machine::Machine;
 use ibrik_runtime_core::runtime::Runtime;
 use ibrik_runtime_core::{IS_MICROCONTROLLER, MemoryPlan};
+use spin::mutex::{SpinMutex, SpinMutexGuard};
 
 pub fn boot<B: Board>() -> ! {
     let (info, mut machine) = (&IBRIK_KERNEL_INFO, BoardMachine::<B>::new());
@@ -123,7 +125,9 @@ fn start_runtime<B: Board>() {
     let Program { header, plan, launch, .. } = program();
     let miss_handler = IBRIK_KERNEL_INFO.stubs[Stub::CacheMiss as usize];
     let memory = &mut BoardMachine::<B>::new();
-    lock::install(|| Runtime::new(memory, header, plan, entry_stub(), miss_handler));
+    static CACHE: SpinMutex<PointCache> = SpinMutex::new(PointCache::EMPTY);
+    let frames = FrameTable::new(header, entry_stub(), SpinMutexGuard::leak(CACHE.lock()));
+    lock::install(|| Runtime::new(memory, header, plan, frames, miss_handler));
     if !B::IS_LEAN {
         trace::load();
     }

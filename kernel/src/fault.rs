@@ -17,7 +17,7 @@ use ibrik_arch::{Cause, Cpu, Trap};
 use ibrik_image::frames::{CodeTable, return_address_slot};
 use ibrik_image::header::Section;
 use ibrik_image::{Address, Memory};
-use ibrik_runtime_core::frames::{Cursor, FrameTable};
+use ibrik_runtime_core::frames::{Cursor, FrameTable, PointCache};
 use ibrik_runtime_core::machine::Thrown;
 
 /// What a shell reports of a JVM that has crashed.
@@ -78,7 +78,8 @@ fn print_stack<B: Board>(
     trap: Option<&Trap>,
     record: Option<&Fault>,
 ) {
-    let frames = &mut FrameTable::new(program.header, entry_stub());
+    let mut cache = PointCache::EMPTY;
+    let frames = &mut FrameTable::new(program.header, entry_stub(), &mut cache);
     let cursor = Cursor::at_exit(&BoardMachine::<B>::new(), thread);
     if let Some(cursor) = cursor.or_else(|| leave_method::<B>(program, frames, trap?, record)) {
         record.inspect(|record| record.add_stack::<B>(frames, cursor));

@@ -89,24 +89,31 @@ fn set_bits(mut bits: u32) -> impl Iterator<Item = u32> {
     })
 }
 
+/// Apart from its table, which would otherwise be copied with it at every move.
+pub struct PointCache([Point; CACHED_POINTS]);
+
+impl PointCache {
+    pub const EMPTY: PointCache = PointCache([Point::NONE; CACHED_POINTS]);
+}
+
 /// The image's frame tables, behind a direct-mapped cache: a program throws along the same few
 /// frames again and again, and a hit saves a search and the decoding.
-pub struct FrameTable {
+pub struct FrameTable<'cache> {
     code: CodeTable,
     entry: EntryStub,
     #[cfg(feature = "open-world")]
     image_end: Address,
-    cache: [Point; CACHED_POINTS],
+    cache: &'cache mut PointCache,
 }
 
-impl FrameTable {
-    pub fn new(header: &Header, entry: EntryStub) -> FrameTable {
+impl<'cache> FrameTable<'cache> {
+    pub fn new(header: &Header, entry: EntryStub, cache: &'cache mut PointCache) -> Self {
         FrameTable {
             code: CodeTable(header[Section::CodeRanges].table()),
             entry,
             #[cfg(feature = "open-world")]
             image_end: header.identity.extent.end(),
-            cache: [Point::default(); CACHED_POINTS],
+            cache,
         }
     }
 
@@ -147,10 +154,10 @@ impl FrameTable {
     fn look_up(&mut self, memory: &impl Memory, address: Address) -> &Point {
         // A multiplicative hash: calls are often a fixed distance apart.
         let index = address.0.wrapping_mul(0x9e37_79b1) >> (32 - CACHED_POINTS.ilog2());
-        if self.cache[index as usize].address != address {
+        if self.cache.0[index as usize].address != address {
             self.fill(memory, index as usize, address);
         }
-        &self.cache[index as usize]
+        &self.cache.0[index as usize]
     }
 
     #[cold]
@@ -158,7 +165,7 @@ impl FrameTable {
         let Some(point) = self.find(memory, address) else {
             panic!("a frame returns to {address:?}, which has no stack map")
         };
-        self.cache[index] = point;
+        self.cache.0[index] = point;
     }
 
     fn find(&self, memory: &impl Memory, address: Address) -> Option<Point> {
@@ -171,7 +178,7 @@ impl FrameTable {
 
     /// Some code has gone, and other code may come to have its addresses.
     pub fn forget(&mut self) {
-        self.cache.iter_mut().for_each(|point| point.address = Address::NULL);
+        self.cache.0.iter_mut().for_each(|point| point.address = Address::NULL);
     }
 }
 
@@ -186,11 +193,11 @@ fn interpreted_point(memory: &impl Memory, address: Address) -> Point {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{ENTRY, TestBoard};
+    use crate::testing::{ENTRY, TestBoard, new_cache};
     use alloc::vec::Vec;
 
     /// Outermost first: a frame with a handler, Rust, then frames with and without one.
-    fn stack(inner_handler: bool) -> (TestBoard, FrameTable, Vec<Address>) {
+    fn stack(inner_handler: bool) -> (TestBoard, FrameTable<'static>, Vec<Address>) {
         let mut board = TestBoard::new(4096, Default::default());
         board.enter();
         let outer = board.push_frame(32, &[], 0, true);
@@ -199,7 +206,7 @@ mod tests {
         let middle = board.push_frame(48, &[], 0, inner_handler);
         let inner = board.push_frame(16, &[], 0, false);
         board.exit(Address::NULL);
-        let table = FrameTable::new(&board.header, ENTRY);
+        let table = FrameTable::new(&board.header, ENTRY, new_cache());
         (board, table, [inner, middle, entry, outer].into())
     }
 

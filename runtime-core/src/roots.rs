@@ -55,7 +55,7 @@ impl Globals {
 
 pub(crate) struct AllRoots<'a> {
     pub scheduler: &'a mut Scheduler,
-    pub frames: &'a mut FrameTable,
+    pub frames: &'a mut FrameTable<'static>,
     pub globals: &'a mut Globals,
     pub monitors: &'a mut Monitors,
 }

@@ -6,7 +6,7 @@
 //! An allocation collects only if no other core runs a thread. Otherwise it fails, and the kernel
 //! stops the world and asks again.
 
-use crate::frames::{EntryStub, FrameTable};
+use crate::frames::FrameTable;
 use crate::heap::{Allocation, Heap};
 use crate::inline_cache::InlineCaches;
 use crate::machine::Machine;
@@ -34,7 +34,7 @@ impl From<TryReserveError> for OutOfMemory {
 pub struct Runtime {
     pub scheduler: Scheduler,
     pub heap: Heap,
-    pub frames: FrameTable,
+    pub frames: FrameTable<'static>,
     pub caches: InlineCaches,
     pub monitors: Monitors,
     pub globals: Globals,
@@ -47,14 +47,14 @@ impl Runtime {
         machine: &mut impl Machine,
         header: &Header,
         plan: &MemoryPlan,
-        entry: EntryStub,
+        frames: FrameTable<'static>,
         miss_handler: Address,
     ) -> Runtime {
         let flags = machine.read::<Launch>(header[Section::Launch].start).flags;
         Runtime {
             scheduler: Scheduler::default(),
             heap: Heap::new(machine, header, plan, flags.contains(LaunchFlags::GC_STRESS)),
-            frames: FrameTable::new(header, entry),
+            frames,
             caches: InlineCaches::new(header[Section::CallSites], plan.cache_stubs(), miss_handler),
             monitors: Monitors::new(header[Section::ReadOnlyObjects]),
             globals: Globals::new(header[Section::StaticReferences]),

@@ -1,10 +1,11 @@
 //! A board in an arena, for tests: a small image, a thread, and a stack that is built by hand.
 
-use crate::frames::EntryStub;
+use crate::frames::{EntryStub, FrameTable, PointCache};
 use crate::machine::{Event, Machine, Thrown};
 use crate::plan::MemoryPlan;
 use crate::runtime::Runtime;
 use crate::scheduler::{NORMAL_PRIORITY, Scheduler, Slot};
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable};
 use core::mem::offset_of;
@@ -83,7 +84,8 @@ impl TestBoard {
 
     pub fn runtime(&mut self) -> Runtime {
         let (header, plan) = (self.header, self.plan);
-        let mut runtime = Runtime::new(self, &header, &plan, ENTRY, MISS_HANDLER);
+        let frames = FrameTable::new(&header, ENTRY, new_cache());
+        let mut runtime = Runtime::new(self, &header, &plan, frames, MISS_HANDLER);
         runtime.scheduler = self.scheduler();
         runtime
     }
@@ -246,6 +248,10 @@ impl Machine for TestBoard {
     }
 
     fn report(&mut self, _: Event) {}
+}
+
+pub fn new_cache() -> &'static mut PointCache {
+    Box::leak(Box::new(PointCache::EMPTY))
 }
 
 /// A seeded linear congruential generator.

@@ -58,7 +58,7 @@ public class Main {
             try {
                 yaml.loadAs(bad, Plant.class);
             } catch (YAMLException e) {
-                System.out.println(e);
+                System.out.println(e.toString().replaceAll("@\\p{XDigit}+", ""));
             }
         }
     }

@@ -11,6 +11,8 @@ import ibrik.vm.Classes;
 import ibrik.vm.Outside;
 import ibrik.vm.SystemProperties;
 import java.security.AccessControlContext;
+import java.security.AccessControlException;
+import java.security.Permission;
 import java.security.PrivilegedAction;
 import java.security.PrivilegedExceptionAction;
 import jdk.internal.access.JavaLangAccess;
@@ -115,6 +117,12 @@ final class VmPatches {
         @Replace
         public static AccessControlContext getContext() {
             return null;
+        }
+
+        /** The default policy grants the class path nothing, and libraries ask in order to know. */
+        @Replace
+        public static void checkPermission(Permission permission) {
+            throw new AccessControlException("access denied " + permission.toString(), permission);
         }
 
         @Replace
