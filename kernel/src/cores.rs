@@ -48,6 +48,7 @@ static CORES: [Core; MAX_CORES] = [const {
 
 /// It changes whenever the caller may have scheduled.
 #[inline(always)]
+#[allow(clippy::modulo_one, reason = "a microcontroller has one core")]
 pub(crate) fn number<B: Board>() -> usize {
     B::Cpu::core_number() % MAX_CORES
 }

@@ -204,6 +204,7 @@ impl Scheduler {
         }
         thread.state = State::Blocked(blocker);
         if deadline != NEVER {
+            #[allow(clippy::modulo_one, reason = "a microcontroller has one core")]
             let core = &mut self.cores[usize::from(thread.core) % MAX_CORES];
             core.wake_at = core.wake_at.min(deadline);
             self.timers.start(&mut self.threads, slot, deadline);
