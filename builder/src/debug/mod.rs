@@ -46,9 +46,11 @@ struct Machine {
     /// Its place in the registers that a gdb stub sends.
     program_counter: u16,
     has_delay_slots: bool,
-    /// The offset of each instruction of the code at an address, and what it does.
-    decode: fn(&[u8], Address) -> Vec<(u32, Effect)>,
+    decode: Decoder,
 }
+
+/// Gives the offset of each instruction of the code at an address, and what it does.
+type Decoder = fn(&[u8], Address) -> Vec<(u32, Effect)>;
 
 fn encoding(isa: Isa) -> Encoding {
     Encoding { format: Format::Dwarf32, version: 4, address_size: isa.word_bytes() as u8 }

@@ -99,7 +99,7 @@ impl Wide {
         let subtracts = u32::from(op == Alu::Sub);
         Some(match (op, number) {
             (Alu::Sub, ..256) if d == NONE && low([n]) => 0x2800 | n << 8 | number,
-            (Alu::Add | Alu::Sub, ..512) if [d, n] == [STACK; 2] && number % 4 == 0 => {
+            (Alu::Add | Alu::Sub, ..512) if [d, n] == [STACK; 2] && number.is_multiple_of(4) => {
                 (!sets_flags).then_some(0xb000 | subtracts << 7 | (number / 4))?
             }
             (Alu::And, 0xff) if !sets_flags && low([d, n]) => 0xb2c0 | n << 3 | d,
