@@ -12,7 +12,7 @@ use ibrik_image::varint::{self, Reader};
 use ibrik_image::{Address, Memory};
 
 /// A power of two.
-const CACHED_POINTS: usize = if crate::IS_MICROCONTROLLER { 4 } else { 64 };
+const CACHED_PAIRS: usize = if crate::IS_MICROCONTROLLER { 2 } else { 64 };
 
 /// What each saved register takes.
 const REGISTER_BYTES: u32 = size_of::<usize>() as u32;
@@ -90,13 +90,13 @@ fn set_bits(mut bits: u32) -> impl Iterator<Item = u32> {
 }
 
 /// Apart from its table, which would otherwise be copied with it at every move.
-pub struct PointCache([Point; CACHED_POINTS]);
+pub struct PointCache([[Point; 2]; CACHED_PAIRS]);
 
 impl PointCache {
-    pub const EMPTY: PointCache = PointCache([Point::NONE; CACHED_POINTS]);
+    pub const EMPTY: PointCache = PointCache([[Point::NONE; 2]; CACHED_PAIRS]);
 }
 
-/// The image's frame tables, behind a direct-mapped cache: a program throws along the same few
+/// The image's frame tables, behind a two-way cache: a program throws along the same few
 /// frames again and again, and a hit saves a search and the decoding.
 pub struct FrameTable<'cache> {
     code: CodeTable,
@@ -153,11 +153,14 @@ impl<'cache> FrameTable<'cache> {
     #[inline(always)]
     fn look_up(&mut self, memory: &impl Memory, address: Address) -> &Point {
         // A multiplicative hash: calls are often a fixed distance apart.
-        let index = address.0.wrapping_mul(0x9e37_79b1) >> (32 - CACHED_POINTS.ilog2());
-        if self.cache.0[index as usize].address != address {
-            self.fill(memory, index as usize, address);
+        let index = (address.0.wrapping_mul(0x9e37_79b1) >> (32 - CACHED_PAIRS.ilog2())) as usize;
+        if self.cache.0[index][0].address != address {
+            if self.cache.0[index][1].address == address {
+                return &self.cache.0[index][1];
+            }
+            self.fill(memory, index, address);
         }
-        &self.cache.0[index as usize]
+        &self.cache.0[index][0]
     }
 
     #[cold]
@@ -165,7 +168,7 @@ impl<'cache> FrameTable<'cache> {
         let Some(point) = self.find(memory, address) else {
             panic!("a frame returns to {address:?}, which has no stack map")
         };
-        self.cache.0[index] = point;
+        self.cache.0[index] = [point, self.cache.0[index][0]];
     }
 
     fn find(&self, memory: &impl Memory, address: Address) -> Option<Point> {
@@ -178,7 +181,7 @@ impl<'cache> FrameTable<'cache> {
 
     /// Some code has gone, and other code may come to have its addresses.
     pub fn forget(&mut self) {
-        self.cache.0.iter_mut().for_each(|point| point.address = Address::NULL);
+        self.cache.0.as_flattened_mut().iter_mut().for_each(|point| point.address = Address::NULL);
     }
 }
 
