@@ -45,26 +45,6 @@ pub fn cargo(
     Ok(cargo)
 }
 
-/// Likewise on the open-world kernels, if those boards have any. Without link-time optimization,
-/// the boards share the work of compiling the linker.
-pub fn cargo_for_open_world(
-    subcommand: &str,
-    boards: &[&Description],
-    workspace: &Path,
-    target_folder: &Path,
-) -> Result<Option<Command>, String> {
-    if boards[0].chip.is_some() {
-        return Ok(None);
-    }
-    let mut cargo = command(subcommand, boards[0].rust_target.as_ref(), &folder(target_folder))?;
-    cargo.current_dir(workspace).args(["--package", "ibrik-boards", "--features", "open-world"]);
-    cargo.args(["--config", &format!("profile.{PROFILE}.lto=false")]);
-    for Description { name, .. } in boards {
-        cargo.args(["--features", name, "--bin", &format!("{name}-open")]);
-    }
-    Ok(Some(cargo))
-}
-
 /// What the built-in boards and a user's board crate have in common. A microcontroller's kernel is
 /// built for size.
 pub fn command(subcommand: &str, target: &OsStr, folder: &Path) -> Result<Command, String> {

@@ -54,8 +54,9 @@ fn build_kernels(out: &Path) -> Result {
         out.ancestors().nth(4).filter(|it| it.join("CACHEDIR.TAG").exists()).unwrap_or(out);
     for boards in cross::by_target(ibrik_boards::ALL.iter().filter(|it| is_wanted(it.name))) {
         run(&mut cross::cargo("build", "ibrik-boards", &boards, Path::new(".."), target)?)?;
-        let open = cross::cargo_for_open_world("build", &boards, Path::new(".."), target)?;
-        open.filter(|_| is_wanted(OPEN_WORLD)).map_or(Ok(()), |mut open| run(&mut open))?;
+        if boards[0].chip.is_none() && is_wanted(OPEN_WORLD) {
+            build_open_world_kernels(&boards, target)?;
+        }
     }
     embed_sources(out)?;
     embed(out, target, "kernels.rs", |board| Some(board.name.into()))?;
@@ -66,6 +67,18 @@ fn build_kernels(out: &Path) -> Result {
     embed(out, target, "loaders.rs", |board| {
         board.storage.map(|_| format!("{}-loader", board.name))
     })
+}
+
+/// Without link-time optimization, the boards share the work of compiling the linker.
+fn build_open_world_kernels(boards: &[&Description], target: &Path) -> Result {
+    let mut cargo =
+        cross::command("build", boards[0].rust_target.as_ref(), &cross::folder(target))?;
+    cargo.current_dir("..").args(["--package", "ibrik-boards", "--features", OPEN_WORLD]);
+    cargo.args(["--config", &format!("profile.{}.lto=false", cross::PROFILE)]);
+    for Description { name, .. } in boards {
+        cargo.args(["--features", name, "--bin", &format!("{name}-open")]);
+    }
+    run(&mut cargo)
 }
 
 /// Writes a slice that has the path and the bytes of each file that a board crate is built with.

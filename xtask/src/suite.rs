@@ -117,16 +117,12 @@ pub fn lints() -> Result<Tally> {
     for boards in cross::by_target(ibrik_boards::ALL) {
         let clippy = cross::cargo("clippy", "ibrik-boards", &boards, Path::new("."), &target);
         let mut clippy = clippy.map_err(anyhow::Error::msg)?;
+        // The microcontrollers show the kernel without an open world.
         if boards[0].chip.is_none() {
-            clippy.args(["--package", on_target::PACKAGE]);
+            clippy.args(["--package", on_target::PACKAGE, "--features", "ibrik-boards/open-world"]);
         }
         clippy.args(DENY_WARNINGS);
         tally.step(&format!("clippy for {}", boards[0].rust_target), &mut clippy)?;
-        let open = cross::cargo_for_open_world("clippy", &boards, Path::new("."), &target);
-        if let Some(mut open) = open.map_err(anyhow::Error::msg)? {
-            let name = format!("clippy for an open world on {}", boards[0].rust_target);
-            tally.step(&name, open.args(DENY_WARNINGS))?;
-        }
     }
     let examples = tools::files(Path::new("examples"))?;
     let examples = examples.iter().filter(|file| tools::has_extension(file, "java"));
