@@ -67,6 +67,7 @@ impl<B: Board> Space for BoardSpace<B> {
 
     fn report(&mut self, class: &str, is_loaded: bool) {
         if program().launch.flags.contains(LaunchFlags::TRACE_LOAD) {
+            #[allow(clippy::if_same_then_else, reason = "the texts are in symbol names")]
             let event =
                 if is_loaded { defmt::intern!("loaded") } else { defmt::intern!("unloaded") };
             console::exclusively::<B, _>(|| {
