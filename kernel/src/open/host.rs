@@ -133,6 +133,10 @@ impl<B: Board> Host for BoardHost<B> {
         unsafe { (card as *mut u8).write(CARD_DIRTY) }
     }
 
+    fn link(self, site: Address) -> bool {
+        with_linker::<B, _>(|linker, space| linker.link_unaided(space, site))
+    }
+
     #[inline(always)]
     fn compare_exchange(self, address: Address, old: u32, new: u32) -> bool {
         BoardMachine::<B>::new().compare_exchange(address, old, new)

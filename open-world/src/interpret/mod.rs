@@ -53,6 +53,9 @@ pub trait Host: Memory + Copy {
 
     fn mark_card(self, address: Address);
 
+    /// See [`crate::linker::Linker::link_unaided`].
+    fn link(self, site: Address) -> bool;
+
     fn compare_exchange(self, address: Address, old: u32, new: u32) -> bool;
 }
 
@@ -203,11 +206,19 @@ impl<H: Host> Frame<H> {
     fn link(self, op: Address) -> Result<Link, Thrown> {
         let site = self.site(op);
         if self.host.read::<Link>(site + Site::BYTES).state == state::UNLINKED {
-            core::hint::cold_path();
-            self.help(op, Helper::Link, [site.0, 0])?;
+            self.resolve(op)?;
         }
         fence(Ordering::Acquire);
         Ok(self.host.read(site + Site::BYTES))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn resolve(self, op: Address) -> Result<(), Thrown> {
+        if !self.host.link(self.site(op)) {
+            self.help(op, Helper::Link, [self.site(op).0, 0])?;
+        }
+        Ok(())
     }
 
     /// JVMS 5.5, which is a safepoint. Says whether no thread need ever ask again.

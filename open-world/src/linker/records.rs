@@ -58,6 +58,11 @@ impl Linker {
             };
             return Err(Stop::NeedsArrayClass { array: id, component });
         }
+        // A generated class is taken on trust, but the interfaces of a lambda are not.
+        if self.universe[id].host.is_some() {
+            let interfaces = self.universe[id].interfaces.clone();
+            interfaces.into_iter().try_for_each(|it| self.universe.prepare(it))?;
+        }
         self.make_record(space, id)
     }
 

@@ -1,7 +1,7 @@
 //! Links an instruction of a translated method, the first time that it runs.
 
 use super::tables::Dispatch;
-use super::{Linker, Outcome, Space, Stop, left_out};
+use super::{Linker, Outcome, Space, Stop, left_out, require_room};
 use crate::catalog::class_traits::EXPOSED;
 use crate::code::{self, CATCH, Call, Site, state};
 use alloc::format;
@@ -23,6 +23,13 @@ pub struct Linked {
 }
 
 impl Linker {
+    /// Says whether the site could be linked with no help from Java. That takes none of the thread's
+    /// stack or of the Java heap, so it also works in a handler that runs because either is full.
+    pub fn link_unaided(&mut self, space: &mut dyn Space, site: Address) -> bool {
+        let is_linked = require_room(space, 0).is_ok() && self.link_site(space, site).is_ok();
+        self.universe.take_wanted().is_none() && is_linked
+    }
+
     pub(super) fn link_site(&mut self, space: &mut dyn Space, site: Address) -> Outcome<()> {
         let at = site + Site::BYTES;
         let link: code::Link = space.read(at);

@@ -57,7 +57,8 @@ public class Main {
             try { System.out.println(Bottomless.VALUE); } catch (Error e) { System.out.println(e.getClass().getName()); }
         }
         System.out.println("caught at the bottom: " + catchEverywhere(0));
-        System.out.println("frames in a trace: " + traceAt(10) + ", " + traceAt(2000));
+        int belowMain = new Throwable().getStackTrace().length - 1;
+        System.out.println("frames in a trace: " + (traceAt(10) - belowMain) + ", " + traceAt(2000));
         try { hoard = new long[zero - 5]; } catch (NegativeArraySizeException e) { System.out.println(e.getMessage()); }
         try { hoard = new long[Integer.MAX_VALUE - 8]; } catch (OutOfMemoryError e) { System.out.println("too large"); }
 
