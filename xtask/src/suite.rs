@@ -18,11 +18,17 @@ const DEBUGGABLE: &[&str] = &["--debuggable"];
 const GROUPS: &[(&str, &[&[&str]])] = &[
     ("core", &[PLAIN, TABLES, STRESS, DEBUGGABLE]),
     ("linking", &[PLAIN, TABLES]),
-    ("library", &[PLAIN]),
     ("threads", &[PLAIN, STRESS]),
     // An open world takes long to build, so one case stands for its group.
     ("loading/mixed-stacks", &[STRESS]),
 ];
+
+/// Large programs, of which little depends on the board. `./dev conformance` has more of them.
+const ON_FIRST_BOARD: &[&str] = &["library", "jars/gson"];
+
+/// Those of them that test the code for an instruction set.
+const ON_OTHER_ISAS: &[&str] =
+    &["library/bytes", "library/reflection", "library/strict-math", "library/traces"];
 
 /// Cases, and the options for them. Inline caches are not the default there.
 const ON_MICROCONTROLLERS: &[(&[&str], &[&str])] = &[
@@ -79,6 +85,11 @@ pub fn everything() -> Result<Tally> {
     let mut tally = lints()?;
     tally.tests("cargo test", cargo().args(["test", "--no-fail-fast"]))?;
     tally.add(on_target::run(&on_target::Options::default())?);
+    for board in ibrik_boards::one_of_each_isa().filter(|board| board.chip.is_none()) {
+        let names = if *board == ibrik_boards::ALL[0] { ON_FIRST_BOARD } else { ON_OTHER_ISAS };
+        println!("== conformance {} on {}", names.join(" "), board.name);
+        tally.add(conformance::run(&conformance::Options::on_board(board, names, PLAIN))?);
+    }
     for &(group, variants) in GROUPS {
         for variant in variants {
             println!("== conformance {group} {}", variant.join(" "));
