@@ -38,7 +38,8 @@ fn at(comment: &str) -> String {
 /// Runs each command, and checks that its output holds the texts in order.
 #[track_caller]
 fn converse(sandbox: &Sandbox, line: &str, script: &[(&str, &[&str])]) {
-    const MARK: &str = "<next command>";
+    // One byte, because the program writes to the same pipe and could split a longer mark.
+    const MARK: &str = "\x1e";
     let mut command = sandbox.ibrik("debug --gdb-arg -batch --gdb-arg -nx");
     for (request, _) in script {
         command.args(["-x", &format!("echo {MARK}"), "-x", request]);

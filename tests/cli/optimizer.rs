@@ -15,7 +15,7 @@ macro_rules! files {
     ($($test:ident: $class:literal,)*) => {$(
         #[test]
         fn $test() {
-            check_file($class, ibrik_boards::one_of_each_isa().map(|board| board.name));
+            check_file($class, speed_boards());
         }
     )*};
 }
@@ -27,6 +27,11 @@ files! {
     loops: "Loops",
     memory: "Memory",
     memory_model: "MemoryModel",
+}
+
+/// The files describe code for speed with 64-bit registers, which a microcontroller does not get.
+fn speed_boards() -> impl Iterator<Item = &'static str> {
+    ibrik_boards::one_of_each_isa().filter(|board| board.chip.is_none()).map(|board| board.name)
 }
 
 /// The first board has vectors.

@@ -36,9 +36,13 @@ impl Program {
 
     fn load(folder: TempDir, source: fn(Sources) -> Box<dyn ClassSource>) -> Program {
         let class_path = Arc::new(ClassPath::open([folder.path().to_owned()]).unwrap());
-        let sources = Sources::new(&Jdk::locate(None).unwrap(), class_path, "Main").unwrap();
+        let jdk = Jdk::locate(None).unwrap();
+        let sources = Sources::new(&jdk, class_path.clone(), "Main").unwrap();
+        let (isa, modules, includes) =
+            (ibrik_image::Isa::Aarch64, sources.modules(), Includes::default());
         let mut universe = Universe::new(source(sources)).unwrap();
-        let snapshot = Snapshot::new(&mut universe).unwrap_or_else(|error| panic!("{error}"));
+        let mut snapshot = Snapshot::new(&mut universe).unwrap_or_else(|error| panic!("{error}"));
+        snapshot.set_inputs(&mut universe, Inputs { isa, jdk, modules, class_path, includes });
         Program { universe, snapshot, _folder: folder }
     }
 

@@ -37,6 +37,6 @@ public class Main {
             record.setInstant(java.time.Instant.ofEpochMilli(millis));
             System.out.print(new SimpleFormatter().format(record));
         }
-        System.out.println(ManagementFactory.getRuntimeMXBean().getSpecVersion() + " " + (ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() > 0));
+        System.out.println(ManagementFactory.getRuntimeMXBean().getSpecVersion() + " " + (ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getCommitted() > 0));
     }
 }
