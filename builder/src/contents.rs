@@ -5,6 +5,7 @@
 //! one before refers to. The result does not depend on how the work was shared.
 
 use crate::economy::{MirrorsFound, entry_that_calls};
+use crate::open::digest::Digest;
 use crate::program::Program;
 use crate::record::cache::Cache;
 use crate::record::{self, replay};
@@ -33,6 +34,7 @@ pub struct Contents {
     pub classes: BTreeSet<ClassId>,
     pub objects: BTreeSet<ObjectRef>,
     pub statics: BTreeSet<FieldId>,
+    pub digest: Digest,
 }
 
 struct Collector<'a> {
@@ -64,13 +66,14 @@ impl Contents {
             Symbol::Class(known.string_array),
         ]);
         pending.extend(program.reach.open.roots(&program.universe));
+        let digest = Digest::gather(program, &view, &mut pending);
         let mut collector = Collector {
             program,
             view: &view,
             options,
             cache,
             mirrors: program.mirrors_found(),
-            contents: Contents::default(),
+            contents: Contents { digest, ..Contents::default() },
             pending,
             next_wave: BTreeSet::new(),
         };
@@ -235,6 +238,9 @@ impl Collector<'_> {
             self.pending.extend(
                 compiled.points.iter().filter_map(|point| point.cache).map(Symbol::DispatchStub),
             );
+            self.pending.extend(compiled.guards.iter().flat_map(|guard| {
+                [Symbol::Class(guard.assumption.class), Symbol::Method(guard.assumption.method)]
+            }));
             self.contents.methods.insert(method, compiled);
         }
         Ok(())

@@ -346,8 +346,8 @@ impl View for ClosedWorldView<'_> {
             receivers: selector.map_or(&[], |selector| &selector.receivers),
             has_array_receivers: selector.is_some_and(|it| self.is_open(it.link.named)),
             table: tables.slot(id),
-            coverage: match selector {
-                Some(it) if reach.open.is_open(it.link.named) => Coverage::Sample,
+            coverage: match selector.map(|it| it.link.named) {
+                Some(named) if reach.open.is_open(named) => Coverage::SoFar(named),
                 _ => Coverage::Complete,
             },
         }

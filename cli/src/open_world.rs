@@ -1,7 +1,8 @@
 //! The options that let a firmware load classes.
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use ibrik_builder::OpenPackages;
+use ibrik_image::launch::LaunchFlags;
 
 #[derive(Debug, Args)]
 pub struct Openness {
@@ -17,5 +18,24 @@ impl Openness {
     /// `None` for a closed world.
     pub fn packages(&self) -> Option<OpenPackages> {
         self.open_world.then(|| self.open_packages.clone().unwrap_or_default())
+    }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Jit {
+    /// Never: they are interpreted
+    Off,
+    /// Once they have been called or have looped often
+    Hot,
+    /// At their first call
+    Always,
+}
+
+impl Jit {
+    /// Lays the choice over the one that a firmware was built with.
+    pub fn over(self, mut flags: LaunchFlags) -> LaunchFlags {
+        flags.set(LaunchFlags::JIT_OFF, matches!(self, Jit::Off));
+        flags.set(LaunchFlags::JIT_ALWAYS, matches!(self, Jit::Always));
+        flags
     }
 }

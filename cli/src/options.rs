@@ -248,6 +248,9 @@ pub struct Launch {
     /// Print these events on standard error
     #[arg(long, value_enum, value_name = "EVENTS", value_delimiter = ',', action = ArgAction::Set)]
     trace: Vec<Trace>,
+    /// When an open world compiles the methods that it has loaded [default: hot]
+    #[arg(long, value_enum, value_name = "WHEN", hide_short_help = true)]
+    jit: Option<crate::open_world::Jit>,
     /// Collect often, poison freed memory and verify the heap
     #[arg(long, hide_short_help = true)]
     gc_stress: bool,
@@ -304,6 +307,8 @@ enum Trace {
     Gc,
     /// Classes being loaded on the board
     Load,
+    /// Loaded methods being compiled, and guards being patched
+    Jit,
     /// Pins and transfers; it is built into the firmware
     Hal,
 }
@@ -324,8 +329,10 @@ impl Launch {
             Trace::Init => LaunchFlags::TRACE_INIT,
             Trace::Gc => LaunchFlags::TRACE_GC,
             Trace::Load => LaunchFlags::TRACE_LOAD,
+            Trace::Jit => LaunchFlags::TRACE_JIT,
             Trace::Hal => LaunchFlags::empty(),
         }));
+        launch.flags = self.jit.map_or(launch.flags, |jit| jit.over(launch.flags));
         launch.flags.extend(self.gc_stress.then_some(LaunchFlags::GC_STRESS));
         launch.heap_bytes = self.heap.unwrap_or(launch.heap_bytes);
         launch.stack_bytes = self.stack.unwrap_or(launch.stack_bytes);

@@ -13,6 +13,10 @@ crate::record_flags! {
         const TRACE_GC = 1 << 3;
         const TRACE_LOAD = 1 << 4;
         const HEAP_DUMP = 1 << 5;
+        const TRACE_JIT = 1 << 12;
+        /// With neither, loaded methods are compiled once they are hot.
+        const JIT_OFF = 1 << 13;
+        const JIT_ALWAYS = 1 << 14;
         /// The build sets it, and no run can change it.
         const OPEN_WORLD = 1 << 15;
     }

@@ -10,6 +10,7 @@ extern crate alloc;
 
 mod arena;
 pub mod class;
+pub mod directory;
 pub mod dispatch;
 pub mod frames;
 pub mod header;
@@ -99,6 +100,7 @@ impl Isa {
 }
 
 /// Declares a record: a plain structure without padding that any bit pattern inhabits.
+#[macro_export]
 macro_rules! record {
     ($(#[$meta:meta])* pub struct $name:ident { $($body:tt)* }) => {
         $(#[$meta])*
@@ -149,4 +151,4 @@ macro_rules! record_flags {
     };
 }
 
-pub(crate) use {record, record_flags};
+pub(crate) use record_flags;

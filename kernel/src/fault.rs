@@ -14,8 +14,7 @@ use core::fmt::{self, Display};
 use core::panic::PanicInfo;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ibrik_arch::{Cause, Cpu, Trap};
-use ibrik_image::frames::{CodeTable, return_address_slot};
-use ibrik_image::header::Section;
+use ibrik_image::frames::return_address_slot;
 use ibrik_image::{Address, Memory};
 use ibrik_runtime_core::frames::{Cursor, FrameTable, PointCache};
 use ibrik_runtime_core::machine::Thrown;
@@ -97,15 +96,14 @@ fn leave_method<B: Board>(
     let memory = &BoardMachine::<B>::new();
     let [pc, sp, link] = [trap.pc, trap.sp, trap.return_address].map(|at| Address(at as u32));
     let in_caller = frames.knows(memory, link).then(|| Cursor::new(sp, link));
-    let code = program.header[Section::Code];
+    let is_java = |address| program.is_compiled_java(memory, address);
     // Stubs and leaves have no frame that Java knows of.
-    let pc = match (code.contains(pc), in_caller) {
+    let pc = match (is_java(pc), in_caller) {
         (true, _) => pc,
-        (false, None) if code.contains(link) => link,
+        (false, None) if is_java(link) => link,
         (false, _) => return in_caller,
     };
-    let ranges = CodeTable(program.header[Section::CodeRanges].table());
-    let range_of = |address| ranges.range_at(memory, address);
+    let range_of = |address| program.tables_at(memory, address).0.range_at(memory, address);
     let (frame_bytes, method) = range_of(pc).map(|it| (it.frame_bytes(memory), it.method))?;
     record.inspect(|record| record.add_method::<B>(method));
     print_method::<B>(method, 0);

@@ -4,8 +4,7 @@ use crate::machine::BoardMachine;
 use crate::state::{PROGRAM, Program};
 use crate::{Board, console, cores, fault};
 use ibrik_arch::{Cause, Cpu, Trap, thumb2};
-use ibrik_image::frames::{CodeTable, Point, PointTraits, return_address_slot};
-use ibrik_image::header::Section;
+use ibrik_image::frames::{Point, PointTraits, return_address_slot};
 use ibrik_image::kernel::Hook;
 use ibrik_image::object::NULL_GUARD_BYTES;
 use ibrik_image::{Address, Memory};
@@ -30,11 +29,11 @@ fn throws_null_pointer<B: Board>(trap: &mut Trap, program: &Program) -> bool {
         return false;
     }
     // A stub has no frame and keeps the return address, so there it is the site that calls.
-    if !header[Section::DispatchStubs].contains(pc) && !program.plan.stubs.contains(pc) {
+    let (ranges, stubs) = program.tables_at(&memory, pc);
+    if !stubs.contains(pc) && !program.plan.cache_stubs().contains(pc) {
         let length = if isa.is_thumb() { thumb2::encode::length(memory.read(pc)) } else { 4 };
         let next = isa.code_pointer(pc + length);
-        let code = CodeTable(header[Section::CodeRanges].table());
-        let Some(point @ Point { traits, .. }) = code.point_at(&memory, next) else {
+        let Some(point @ Point { traits, .. }) = ranges.point_at(&memory, next) else {
             return false;
         };
         if !traits.contains(PointTraits::NULL_CHECK) {

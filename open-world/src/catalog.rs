@@ -4,13 +4,12 @@
 //! into a class file without code when the linker first needs it. The same linker then gives the
 //! same layout as it gave the builder; what the builder chose freely, such as slots, is listed.
 
-use crate::record;
 use alloc::{sync::Arc, vec, vec::Vec};
 use bytemuck::Pod;
 use ibrik_classfile::{
     ClassFile, ClassFlags, Code, Field, FieldFlags, Method, MethodFlags, Name, descriptor,
 };
-use ibrik_image::{Address, Span};
+use ibrik_image::{Address, Span, record};
 use ibrik_runtime_core::link::{ClassSource, Definition, LinkError, Loader};
 
 /// The class that declares the [`Helper`]s.
@@ -53,6 +52,8 @@ record! {
         pub last_key: u32,
         /// Code addresses, indexed by [`Helper`].
         pub helpers: [Address; Helper::COUNT],
+        /// What the board's compiler is told.
+        pub digest: Address,
     }
 }
 

@@ -10,8 +10,7 @@
 //! A register holds what the processor's would: a 32-bit value is extended as the ABI says.
 //! Operations name registers by their offset in the frame.
 
-use crate::record;
-use ibrik_image::{Address, Span};
+use ibrik_image::{Address, Span, record};
 
 pub const ENTRY_FRAME: u32 = 4;
 pub const EXIT_FRAME: u32 = 8;
@@ -27,6 +26,25 @@ pub mod transfer {
     pub const REGISTERS: u32 = 8;
     /// Those on the stack follow the word at which a calling frame starts.
     pub const STACK: u32 = 136;
+
+    /// Gives each argument of a call its place, in their order.
+    #[derive(Default)]
+    pub struct Places {
+        taken: [u32; 2],
+        on_stack: u32,
+    }
+
+    impl Places {
+        pub fn next(&mut self, is_float: bool) -> u16 {
+            let kind = usize::from(is_float);
+            let (first, count) = match self.taken[kind] < REGISTERS {
+                true => ([INTEGERS, FLOATS][kind], &mut self.taken[kind]),
+                false => (STACK, &mut self.on_stack),
+            };
+            *count += 1;
+            (first + (*count - 1) * super::REGISTER_BYTES) as u16
+        }
+    }
 }
 
 record! {
@@ -55,6 +73,33 @@ record! {
         pub entry: Address,
         /// [`Argument`]s.
         pub parameters: Span,
+        /// How many calls are left before the method is offered to the compiler.
+        pub countdown: i32,
+        pub cell: Address,
+        /// The addresses of the [`Site`]s that have a [`Link`].
+        pub links: Span,
+    }
+}
+
+/// What the countdowns of a method, and of each of its loops, start at.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    pub calls: i32,
+    pub trips: i32,
+}
+
+/// In the place of a loop's offset, if the frame there is more than its locals.
+pub const NO_TAKEOVER: u32 = u32::MAX;
+
+record! {
+    /// Compiled code that does the rest of a frame's work.
+    pub struct Takeover {
+        pub code: Address,
+        /// As in a [`Call`].
+        pub arguments: Span,
+        pub stack_arguments: u32,
+        /// Where the [`transfer`] has the result.
+        pub result: u32,
     }
 }
 
@@ -119,8 +164,13 @@ record! {
         /// [`Argument`]s, and how many of them compiled code takes on the stack.
         pub arguments: Span,
         pub stack_arguments: u32,
+        /// The first two classes that it has dispatched on. They may have been unloaded since.
+        pub receivers: [Address; 2],
     }
 }
+
+/// In the place of a call's second receiver, once it has met a third.
+pub const MANY_RECEIVERS: Address = Address(1);
 
 /// The values of [`Link::state`].
 pub mod state {
@@ -178,7 +228,7 @@ pub enum Opcode {
     /// `b` operations follow, each with a key in `a` and a target. The keys ascend, without gaps
     /// in the first kind.
     TableSwitch, LookupSwitch,
-    /// Starts every loop.
+    /// Starts every loop. `a` is its offset, `b` the [`Body`] and `c` a countdown of its trips.
     Poll,
     Return, Throw,
     /// Goes to `c` if `a` is an instance of the linked class.

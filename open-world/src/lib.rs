@@ -15,18 +15,3 @@ pub mod code;
 pub mod interpret;
 pub mod linker;
 pub mod translate;
-
-/// Declares a plain structure without padding that any bit pattern inhabits.
-macro_rules! record {
-    ($(#[$meta:meta])* pub struct $name:ident { $($body:tt)* }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
-        #[repr(C)]
-        pub struct $name { $($body)* }
-
-        impl $name {
-            pub const BYTES: u32 = size_of::<Self>() as u32;
-        }
-    };
-}
-pub(crate) use record;

@@ -60,6 +60,9 @@ pub struct Frame {
     register_map: u32,
     slots: Reader,
     pub position: Address,
+    /// Where it is seen.
+    #[cfg(feature = "open-world")]
+    pub point: Address,
 }
 
 impl Frame {
@@ -103,6 +106,8 @@ pub struct FrameTable<'cache> {
     entry: EntryStub,
     #[cfg(feature = "open-world")]
     image_end: Address,
+    #[cfg(feature = "open-world")]
+    pub directory: ibrik_image::directory::CodeDirectory,
     cache: &'cache mut PointCache,
 }
 
@@ -113,6 +118,8 @@ impl<'cache> FrameTable<'cache> {
             entry,
             #[cfg(feature = "open-world")]
             image_end: header.identity.extent.end(),
+            #[cfg(feature = "open-world")]
+            directory: Default::default(),
             cache,
         }
     }
@@ -133,7 +140,15 @@ impl<'cache> FrameTable<'cache> {
         let point = self.look_up(memory, return_address);
         *cursor = cursor.caller(memory, point.frame_bytes);
         let Point { registers: register_map, slots, position, .. } = *point;
-        Some(Frame { sp, registers, register_map, slots, position })
+        Some(Frame {
+            sp,
+            registers,
+            register_map,
+            slots,
+            position,
+            #[cfg(feature = "open-world")]
+            point: return_address,
+        })
     }
 
     /// Where an exception lands in the frame at `cursor`. If nowhere, that moves on to the caller.
@@ -173,7 +188,9 @@ impl<'cache> FrameTable<'cache> {
 
     fn find(&self, memory: &impl Memory, address: Address) -> Option<Point> {
         #[cfg(feature = "open-world")]
-        if address > self.image_end && memory.read::<Address>(address) == address {
+        if self.directory.code_before(memory, address).is_some() {
+            return self.directory.point_at(memory, address);
+        } else if address > self.image_end && memory.read::<Address>(address) == address {
             return Some(interpreted_point(memory, address));
         }
         self.code.point_at(memory, address)

@@ -89,4 +89,18 @@ impl<M: Memory> heap::Roots<M> for AllRoots<'_> {
             *object = ObjectRef::at(update(memory, object.address())).unwrap_or(*object);
         }
     }
+
+    /// An interpreted frame holds its class's mirror itself.
+    #[cfg(feature = "open-world")]
+    fn running_classes(&mut self, memory: &mut M, visit: &mut dyn FnMut(&mut M, Address)) {
+        for (_, thread) in self.scheduler.threads() {
+            let Some(mut cursor) = Cursor::at_exit(memory, thread.record) else { continue };
+            while let Some(frame) = self.frames.next(memory, &mut cursor) {
+                if let Some(code) = self.frames.directory.code_before(memory, frame.point) {
+                    let mirror = memory.read::<ibrik_image::class::ClassRecord>(code.class).mirror;
+                    visit(memory, mirror);
+                }
+            }
+        }
+    }
 }

@@ -53,6 +53,10 @@ impl Writer<'_> {
             let mut writer = PointWriter { ranges, points: packed };
             writer.write_method(start, method, compiled.frame_bytes, &points);
         }
+        for (&method, _) in self.contents.digest.methods.iter().filter(|it| it.1.body.is_some()) {
+            self.method_record(method, &mut shared);
+        }
+        self.write_digest(&shared.methods);
     }
 
     /// Appends `code` with its addresses filled in.

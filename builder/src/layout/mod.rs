@@ -7,6 +7,7 @@
 mod classes;
 mod code;
 mod counts;
+mod digest;
 mod heap;
 mod open;
 

@@ -52,6 +52,7 @@ impl Writer<'_> {
             last_interface_id: interface_ids.iter().map(|(_, &id)| id.into()).max().unwrap_or(0),
             last_key,
             helpers: std::array::from_fn(|at| self.address(Symbol::Method(reach.open.helpers[at]))),
+            digest: Address::NULL,
         };
         self[Section::Names].write(start, header);
     }

@@ -1,5 +1,7 @@
 //! `--open-world`: which classes a build offers to those that the board will load.
 
+pub(crate) mod digest;
+
 use crate::BuildError;
 use crate::classpath::ClassPath;
 use ibrik_classfile::{Assembler, ClassFile, Instruction, Kind, descriptor};

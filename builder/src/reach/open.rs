@@ -6,7 +6,7 @@ use crate::BuildError;
 use crate::open::OpenWorld;
 use ibrik_classfile::{ClassFlags, FieldFlags, INITIALIZER, MethodFlags};
 use ibrik_compiler::backend::output::Symbol;
-use ibrik_compiler::view::SelectorId;
+use ibrik_compiler::view::{self, SelectorId};
 use ibrik_open_world::catalog::{HELPER_CLASS, Helper};
 use ibrik_runtime_core::link::{CallLink, Loader, Method, Universe};
 use ibrik_runtime_core::{ClassId, FieldId, Map, MethodId, Set};
@@ -143,6 +143,7 @@ impl Analysis<'_> {
             self.initialize(self.universe[helper].class, Why::Runtime);
             self.call_from_runtime(helper);
         }
+        self.call_from_runtime(self.known.helper(view::Helper::NewMultiArray));
         let (exposed, application) =
             (self.reach.open.exposed.clone(), self.reach.open.application.clone());
         for &class in exposed.iter().chain(&application) {

@@ -67,6 +67,8 @@ pub struct KernelHeap;
 // SAFETY: both methods hand their duties on to `Heap`.
 unsafe impl GlobalAlloc for KernelHeap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        #[cfg(feature = "open-world")]
+        crate::open::compile::poll_if_compiling();
         let layout = small_blocks::rounded(layout);
         if let Some(block) = small_blocks::take(layout) {
             return block.as_ptr();

@@ -10,6 +10,7 @@ use core::marker::PhantomData;
 use ibrik_arch::{Cpu, JavaContext, adapters};
 use ibrik_image::object::{CARD_DIRTY, CARD_SHIFT, ObjectRef};
 use ibrik_image::{Address, Isa, Memory, Span};
+use ibrik_open_world::code::Takeover;
 use ibrik_open_world::interpret::{Context, Host};
 use ibrik_runtime_core::machine::{Machine, Thrown};
 
@@ -124,6 +125,10 @@ impl<B: Board> Host for BoardHost<B> {
     #[inline(never)]
     fn translate(self, cell: Address) -> Option<Address> {
         with_linker::<B, _>(|linker, space| linker.translate(space, cell).ok())
+    }
+
+    fn heat(self, body: Address, poll: Option<Address>) -> Option<Takeover> {
+        ibrik_jit::heat(self, body, poll)
     }
 
     #[inline(always)]

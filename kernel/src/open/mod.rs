@@ -4,6 +4,7 @@
 //! That lock comes before the kernel's, and is never held across a safepoint. So it is free whenever
 //! the world is stopped, and the collector may take it in the other order.
 
+pub(crate) mod compile;
 mod host;
 mod space;
 
@@ -16,6 +17,7 @@ use host::BoardHost;
 use ibrik_arch::{Cpu, adapters};
 use ibrik_image::header::Section;
 use ibrik_image::{Address, Span};
+use ibrik_jit::{Locked, Registry};
 use ibrik_open_world::catalog::Catalog;
 use ibrik_open_world::code::{Cell, transfer};
 use ibrik_open_world::interpret::{self, Context};
@@ -35,7 +37,7 @@ const _: () = assert!(Cell::BYTES == adapters::ENTRY_BYTES);
 
 static CONTEXT: Once<Context> = Once::new();
 static LINKER_STACK: Once<Span> = Once::new();
-static LINKER: Mutex<Option<Linker>> = Mutex::new(None);
+static LINKER: Mutex<Option<(Linker, Registry)>> = Mutex::new(None);
 
 /// A stack walk knows one entry stub. In this kernel that is the one which takes any arguments.
 pub fn entry_stub() -> EntryStub {
@@ -72,6 +74,17 @@ fn start<B: Board>() -> Result<(), OutOfMemory> {
 
 /// It has been started. `work` must not reach a safepoint.
 fn with_linker<B: Board, T>(work: impl FnOnce(&mut Linker, &mut dyn Space) -> T) -> T {
+    with_lock::<B, _>(|locked| work(locked.linker, locked.space))
+}
+
+fn with_lock<B: Board, T>(work: impl FnOnce(&mut Locked) -> T) -> T {
+    let (mut work, mut result) = (Some(work), None);
+    run_locked::<B>(&mut |locked| result = work.take().map(|work| work(locked)));
+    result.expect("the work has been done")
+}
+
+#[inline(never)]
+fn run_locked<B: Board>(work: &mut dyn FnMut(&mut Locked)) {
     let mut linker = loop {
         match LINKER.try_lock() {
             Some(linker) => break linker,
@@ -79,8 +92,18 @@ fn with_linker<B: Board, T>(work: impl FnOnce(&mut Linker, &mut dyn Space) -> T)
         }
     };
     let (stack, context) = LINKER_STACK.get().zip(CONTEXT.get()).expect("the linker has started");
-    let new = || Linker::new(catalog::<B>(), context.entries, context.cells, context.adapter);
-    let work = || work(linker.get_or_insert_with(new), &mut BoardSpace::<B>::new());
+    let new = || {
+        let (&Context { entries, cells, adapter, .. }, patience) =
+            (context, compile::mode().patience());
+        let linker = Linker::new(catalog::<B>(), entries, cells, adapter, patience);
+        (linker, Registry::new(program().plan.code_space()))
+    };
+    let work = || {
+        let (linker, registry) = linker.get_or_insert_with(new);
+        let locked = &mut Locked { linker, space: &mut BoardSpace::<B>::new(), registry };
+        work(locked);
+        locked.admit_new_classes(BoardHost::<B>::new());
+    };
     // SAFETY: the lock guards the stack too.
     unsafe { adapters::on_stack(B::Cpu::ISA, stack.end(), work) }
 }
@@ -115,8 +138,9 @@ pub(crate) unsafe fn call_java<B: Board>(code: Address, arguments: [u32; 2]) -> 
 
 /// The world is stopped, and the caller holds the kernel's lock.
 pub(crate) fn unload<B: Board>(loaders: &mut Loaders, caches: &mut InlineCaches) {
-    with_linker::<B, _>(|linker, space| {
-        let records = linker.unload(space, &loaders.take_dead());
+    with_lock::<B, _>(|locked| {
+        let records = locked.linker.unload(locked.space, &loaders.take_dead());
+        locked.free_code(BoardHost::<B>::new(), &records);
         // A stub's target lives at least as long as its class.
         caches.reclaim(&mut BoardMachine::<B>::new(), |class| records.contains(&class));
     });

@@ -2,7 +2,8 @@
 
 use super::{Frame, Host, activate, for_each_argument};
 use crate::catalog::Helper;
-use crate::code::{Call, Cell, Link, Op, REGISTER_BYTES, Site, state, transfer};
+use crate::code::{Call, Cell, Link, MANY_RECEIVERS, Op, REGISTER_BYTES, Site, state, transfer};
+use core::mem::offset_of;
 use ibrik_image::Address;
 use ibrik_image::class::{ClassRecord, vtable_offset};
 use ibrik_image::dispatch::Selector;
@@ -22,7 +23,7 @@ impl<H: Host> Frame<H> {
 
         let (context, arguments) = (host.context(), host.read::<Call>(call).arguments);
         if context.entries.contains(target) {
-            let cell: Cell = host.read(context.cells + (target - context.entries.start));
+            let cell: Cell = host.read(context.cell_of(target));
             if cell.code == context.adapter && !cell.body.is_null() {
                 return activate(host, cell.body, arguments, move |it| self.base + it.source);
             }
@@ -39,7 +40,7 @@ impl<H: Host> Frame<H> {
     }
 
     #[inline(always)]
-    fn select(self, op: Address, link: Link, call: Call) -> Result<Address, Thrown> {
+    fn select(mut self, op: Address, link: Link, call: Call) -> Result<Address, Thrown> {
         let host = self.host;
         let receiver = self.object(op, host.read::<Op>(op).b)?;
         let (class, Call { interface, key, .. }) = (host.read(receiver), call);
@@ -47,6 +48,15 @@ impl<H: Host> Frame<H> {
             let id = host.read::<ClassRecord>(interface).interface_id;
             host.read::<ClassRecord>(class).has_interface(&host, id)
         };
+        if class != call.receivers[0] {
+            let met = match call.receivers {
+                [Address::NULL, _] => [class, Address::NULL],
+                [first, second] if second.is_null() || second == class => [first, class],
+                [first, _] => [first, MANY_RECEIVERS],
+            };
+            let call = self.site(op) + Site::BYTES + Link::BYTES;
+            self.host.write(call.field(offset_of!(Call, receivers)), met);
+        }
         let slot = link.target.0;
         let target = match link.state {
             state::IMT => {

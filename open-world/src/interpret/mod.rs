@@ -11,9 +11,11 @@ mod calls;
 mod objects;
 mod run;
 
+pub use objects::is_subtype;
+
 use crate::catalog::Helper;
 use crate::code::{Argument, Body, Cell, ENTRY_FRAME, EXIT_FRAME, Link, MIRROR, Op, Site};
-use crate::code::{state, transfer};
+use crate::code::{REGISTER_BYTES, Takeover, state, transfer};
 use core::mem::offset_of;
 use core::sync::atomic::{Ordering, fence};
 use ibrik_image::class::{ClassRecord, InitRecord, init_state};
@@ -51,6 +53,10 @@ pub trait Host: Memory + Copy {
     /// Gives the cell its body, unless the method cannot be run.
     fn translate(self, cell: Address) -> Option<Address>;
 
+    /// Offers the compiler a body whose countdown has run out, or that of its loop at `poll`. It is
+    /// a safepoint.
+    fn heat(self, body: Address, poll: Option<Address>) -> Option<Takeover>;
+
     fn mark_card(self, address: Address);
 
     /// See [`crate::linker::Linker::link_unaided`].
@@ -70,6 +76,22 @@ pub struct Context {
     pub adapter: Address,
     /// Where the entry stub goes on when Java returns.
     pub entry_return: Address,
+}
+
+impl Context {
+    pub fn cell_of(&self, entry: Address) -> Address {
+        self.cells + (entry - self.entries.start)
+    }
+
+    pub fn entry_of(&self, cell: Address) -> Address {
+        self.entries.start + (cell - self.cells)
+    }
+
+    /// The shortest way into a method: its compiled code, or else its entry.
+    pub fn current_code(&self, memory: &impl Memory, entry: Address) -> Address {
+        let Cell { code, .. } = memory.read(self.cell_of(entry));
+        if code == self.adapter { entry } else { code }
+    }
 }
 
 /// What the adapter does for a call from compiled code, whose arguments are in a [`transfer`].
@@ -113,7 +135,9 @@ fn activate<H: Host>(
         if frame.must_poll() {
             host.poll();
         }
-        let outcome = run::run(frame, start);
+        let is_hot = frame.count_down(body.field(offset_of!(Body, countdown)));
+        let outcome = is_hot.then(|| frame.hand_over(body, None)).flatten();
+        let outcome = outcome.unwrap_or_else(|| run::run(frame, start));
         host.write(exit_frame, host.read::<Address>(base + ENTRY_FRAME));
         outcome
     })
@@ -129,7 +153,11 @@ fn for_each_argument(host: impl Host, arguments: Span, mut visit: impl FnMut(Arg
 }
 
 #[inline(never)]
-fn call_helper<H: Host>(mut host: H, helper: Helper, arguments: [u32; 2]) -> Result<u32, Thrown> {
+pub fn call_helper<H: Host>(
+    mut host: H,
+    helper: Helper,
+    arguments: [u32; 2],
+) -> Result<u32, Thrown> {
     host.with_stack(transfer::STACK.next_multiple_of(16), move |at| {
         host.write(at + transfer::INTEGERS, arguments.map(|it| H::ISA.widen(Address(it))));
         host.call(host.context().helpers[helper as usize], at, 0)?;
@@ -169,6 +197,32 @@ impl<H: Host> Frame<H> {
     fn must_poll(self) -> bool {
         // The limit is all ones or even, and the stack's depth has been checked.
         self.host.read::<ThreadRecord>(self.host.thread()).stack_limit.0 & 1 != 0
+    }
+
+    /// Says whether the count has run out. Threads may lose each other's steps.
+    #[inline(always)]
+    fn count_down(mut self, counter: Address) -> bool {
+        let left = self.host.read::<i32>(counter).wrapping_sub(1);
+        self.host.write(counter, left);
+        left <= 0
+    }
+
+    /// If there is compiled code for the rest of the frame's work, that takes its place on the stack.
+    #[cold]
+    #[inline(never)]
+    fn hand_over(self, body: Address, poll: Option<Address>) -> Option<Result<u64, Thrown>> {
+        let mut host = self.host;
+        let Takeover { code, arguments, stack_arguments, result } = host.heat(body, poll)?;
+        let bytes = (transfer::STACK + stack_arguments * REGISTER_BYTES).next_multiple_of(16);
+        Some(host.with_stack(bytes, move |at| {
+            for_each_argument(host, arguments, |argument| {
+                host.write(at + u32::from(argument.transfer), self.get::<u64>(argument.source));
+            });
+            let exit_frame = host.thread().field(offset_of!(ThreadRecord, exit_frame));
+            host.write(exit_frame, self.get::<Address>(ENTRY_FRAME));
+            host.call(code, at, stack_arguments)?;
+            Ok(host.read(at + result))
+        }))
     }
 
     #[inline(always)]

@@ -20,7 +20,7 @@ pub(super) struct Variable {
 
 /// Whether an instance of `class` can be cast to `supertype`.
 #[inline]
-pub(super) fn is_subtype(memory: &impl Memory, mut class: Address, mut supertype: Address) -> bool {
+pub fn is_subtype(memory: &impl Memory, mut class: Address, mut supertype: Address) -> bool {
     while class != supertype {
         let (own, wanted): (ClassRecord, ClassRecord) =
             (memory.read(class), memory.read(supertype));

@@ -244,6 +244,13 @@ pub(super) fn run<H: Host>(mut frame: Frame<H>, mut op: Address) -> Result<u64, 
                         frame.stop_at(operand!(site));
                         host.poll();
                     }
+                    if frame.count_down(op.field(core::mem::offset_of!(Op, c))) {
+                        core::hint::cold_path();
+                        frame.stop_at(operand!(site));
+                        if let Some(outcome) = frame.hand_over(Address(operand!(b)), Some(op)) {
+                            return outcome;
+                        }
+                    }
                 }
                 Return => return Ok(operand!(a: u64)),
                 Throw => match ObjectRef::at(operand!(a: Address)) {

@@ -24,6 +24,10 @@ impl Entries {
         Entries { code, cells, adapter, fresh: code.start, free: Address::NULL }
     }
 
+    pub fn contains(&self, code: Address) -> bool {
+        self.code.contains(code)
+    }
+
     pub fn cell(&self, entry: Address) -> Address {
         self.cells + (entry - self.code.start)
     }

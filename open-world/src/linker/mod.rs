@@ -15,7 +15,7 @@ mod tables;
 pub use {sites::Linked, tables::Dispatch};
 
 use crate::catalog::{Catalog, ClassEntry, MemberEntry};
-use crate::code::Cell;
+use crate::code::{Cell, Patience};
 use crate::translate::{self, Names};
 use alloc::{boxed::Box, format, string::String, vec::Vec};
 use bytemuck::Pod;
@@ -110,6 +110,9 @@ struct Property {
 /// A class of a custom loader that has its record.
 pub struct LoadedClass {
     pub record: Address,
+    pub is_instantiable: bool,
+    /// The words of its vtable and its IMT that lead to loaded methods.
+    pub table_words: Vec<Address>,
     /// By field; null for an instance field.
     statics: Vec<Address>,
     /// By method.
@@ -124,6 +127,9 @@ pub struct LoadedClass {
 pub struct Linker {
     pub universe: Universe,
     pub catalog: Catalog,
+    /// The classes that can have instances, and that compiled code has not been made ready for.
+    pub newcomers: Vec<ClassId>,
+    patience: Patience,
     loaders: Map<Loader, Property>,
     classes: Map<ClassId, LoadedClass>,
     by_record: Map<Address, ClassId>,
@@ -142,10 +148,18 @@ pub struct Linker {
 
 impl Linker {
     /// `entries` is code space, `cells` is as much memory, and `adapter` leads to the interpreter.
-    pub fn new(catalog: Catalog, entries: Span, cells: Address, adapter: Address) -> Linker {
+    pub fn new(
+        catalog: Catalog,
+        entries: Span,
+        cells: Address,
+        adapter: Address,
+        patience: Patience,
+    ) -> Linker {
         Linker {
             universe: Universe::new(Box::new(catalog)).expect("the catalog has Object"),
             catalog,
+            newcomers: Vec::new(),
+            patience,
             loaders: Map::default(),
             classes: Map::default(),
             by_record: Map::default(),
@@ -183,7 +197,8 @@ impl Linker {
         let (names, translation) =
             (Names::of(universe, space, id, record), translate::translate(method, code));
         let property = self.loaders.get_mut(&class.loader).expect("a class has its loader");
-        let written = property.place(space, |arena| translation.write(arena, &names))?;
+        let written =
+            property.place(space, |arena| translation.write(arena, &names, cell, self.patience))?;
         add_roots(space, class.loader, written.literals)?;
         space.publish(cell.field(offset_of!(Cell, body)), written.body.0);
         Ok(written.body)
@@ -265,6 +280,32 @@ impl Linker {
             Some(entry) if entry.record == record => Ok(self.universe.load(&name)?),
             _ => Err(ErrorClass::NoClassDefFound.with(format!("{name} has no class file")).into()),
         }
+    }
+
+    /// The class of a custom loader, and no array's, that has this record.
+    pub fn loaded_at(&self, record: Address) -> Option<ClassId> {
+        self.by_record.get(&record).copied()
+    }
+
+    /// It has its record.
+    pub fn loaded_class(&self, class: ClassId) -> &LoadedClass {
+        &self.classes[&class]
+    }
+
+    pub fn instantiable_classes(&self) -> impl Iterator<Item = &LoadedClass> {
+        self.classes.values().filter(|class| class.is_instantiable)
+    }
+
+    /// The record of any class, if it has been made.
+    pub fn known_record(&self, class: ClassId) -> Option<Address> {
+        let known = self.classes.get(&class).map(|class| class.record);
+        known.or(self.arrays.get(&class).copied()).or_else(|| Some(self.built_in(class)?.record))
+    }
+
+    /// Whether `class` is sure to live as long as the custom `loader`.
+    pub fn keeps_alive(&self, loader: Loader, class: ClassId) -> bool {
+        let owner = self.universe[class].loader;
+        owner == loader || !owner.is_custom() || self.loaders[&loader].lenders.contains(&owner)
     }
 
     /// `None` for a class of a custom loader, an array or a primitive.

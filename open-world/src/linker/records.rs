@@ -32,6 +32,7 @@ struct Written {
     record: Address,
     statics: Vec<Address>,
     static_references: Span,
+    table_words: Vec<Address>,
 }
 
 impl Linker {
@@ -46,9 +47,7 @@ impl Linker {
 
     /// The record of a class, which is made if it has none yet.
     fn bare_record_of(&mut self, space: &mut dyn Space, id: ClassId) -> Outcome<Address> {
-        let known = self.classes.get(&id).map(|class| class.record);
-        let known = known.or(self.arrays.get(&id).copied());
-        if let Some(record) = known.or_else(|| Some(self.built_in(id)?.record)) {
+        if let Some(record) = self.known_record(id) {
             return Ok(record);
         }
         if let Shape::Array(kind, component) = self.universe[id].shape {
@@ -82,7 +81,7 @@ impl Linker {
 
         let (universe, property) = (&self.universe, self.loaders.get_mut(&loader));
         let property = property.expect("a class has its loader");
-        let Written { record, statics, static_references } =
+        let Written { record, statics, static_references, mut table_words } =
             property.place(space, |arena| write(arena, universe, id, &relatives, &tables))?;
         let mirror = record.field(offset_of!(ClassRecord, mirror));
         add_roots(space, loader, Span::new(mirror, REFERENCE_BYTES))?;
@@ -92,8 +91,13 @@ impl Linker {
         for (method, entry) in own.chain(tables.failing) {
             self.entries.assign(space, entry, method, record);
         }
+        table_words.retain(|&word| self.entries.contains(space.read(word)));
+        table_words.shrink_to_fit();
+        self.newcomers.extend(tables.is_instantiable.then_some(id));
         let class = LoadedClass {
             record,
+            is_instantiable: tables.is_instantiable,
+            table_words,
             statics,
             entries,
             vtable: tables.resolved,
@@ -163,6 +167,7 @@ fn write(
     let prerequisites = arena.push_slice(&relatives.prerequisites);
     let own_trait =
         if class.is_interface() { ClassTraits::INTERFACE } else { ClassTraits::IN_DISPLAY };
+    let mut table_words = Vec::new();
     let record = ClassRecord {
         size: class.layout.instance_bytes(),
         traits: relatives.inherited_traits & ClassTraits::ANY_REFERENCE
@@ -172,7 +177,7 @@ fn write(
         interface_mask: interfaces.bytes - 2,
         interfaces: interfaces.start,
         interface_id: relatives.interface_id,
-        imt: tables.write_imt(arena),
+        imt: tables.write_imt(arena, &mut table_words),
         reference_map,
         component: Address::NULL,
         mirror: Address::NULL,
@@ -182,7 +187,7 @@ fn write(
 
     arena.allocate(4 * class.depth().max(DISPLAY_MINIMUM), 4);
     let start = arena.push(record);
-    arena.push_slice(&tables.vtable);
+    table_words.extend(tables.vtable.iter().map(|&code| arena.push(code)));
     for (depth, &ancestor) in (1..).zip(relatives.display.iter().chain([&start])) {
         arena.write(start - 4 * depth, ancestor);
     }
@@ -194,7 +199,7 @@ fn write(
         prerequisites,
     };
     arena.write(record.init, init);
-    Written { record: start, statics, static_references }
+    Written { record: start, statics, static_references, table_words }
 }
 
 /// Gives each static's address, and the span of those that are references. Java sets the strings

@@ -6,9 +6,10 @@
 use super::{Linker, Outcome, Space};
 use crate::catalog::SelectorEntry;
 use alloc::{vec, vec::Vec};
+use core::mem::offset_of;
 use ibrik_classfile::{ClassFlags, MethodFlags};
 use ibrik_image::class::vtable_offset;
-use ibrik_image::dispatch::{CONFLICT_TAG, ConflictEntry, imt_slot};
+use ibrik_image::dispatch::{CONFLICT_TAG, ConflictEntry, IMT_SLOTS, imt_slot};
 use ibrik_image::{Address, Arena};
 use ibrik_runtime_core::link::CallLink;
 use ibrik_runtime_core::tables::{ImtBuilder, ImtEntry, Imts};
@@ -22,6 +23,7 @@ pub enum Dispatch {
 }
 
 pub(super) struct Tables {
+    pub is_instantiable: bool,
     pub resolved: Vec<Option<MethodId>>,
     /// Empty, like the IMT, if the class can have no instances.
     pub vtable: Vec<Address>,
@@ -121,7 +123,9 @@ impl Linker {
         let (resolved, mut failing) = (self.slots(id), Vec::new());
         let (mut vtable, mut imts, mut imt_code) = (vec![], ImtBuilder::default(), vec![]);
         let class = &self.universe[id];
-        if !class.is_interface() && !class.file.flags.contains(ClassFlags::ABSTRACT) {
+        let is_instantiable =
+            !class.is_interface() && !class.file.flags.contains(ClassFlags::ABSTRACT);
+        if is_instantiable {
             let base = self.universe.ancestry(id).find_map(|it| self.built_in(it));
             let base = base.expect("Object is built in").record;
             let interfaces = class.all_interfaces.clone();
@@ -164,7 +168,7 @@ impl Linker {
                 }
             }
         }
-        Ok(Tables { resolved, vtable, imts: imts.finish(), imt_code, failing })
+        Ok(Tables { is_instantiable, resolved, vtable, imts: imts.finish(), imt_code, failing })
     }
 }
 
@@ -173,8 +177,8 @@ fn dispatch_of(&SelectorEntry { slot, key, .. }: &SelectorEntry) -> Dispatch {
 }
 
 impl Tables {
-    /// Null if the class has no IMT.
-    pub fn write_imt(&self, arena: &mut Arena) -> Address {
+    /// Null if the class has no IMT. `words` is given all that may hold code.
+    pub fn write_imt(&self, arena: &mut Arena, words: &mut Vec<Address>) -> Address {
         let code = |index: MethodId| self.imt_code[index.index()];
         let Some(imt) = self.imts.tables.first() else { return Address::NULL };
         let entries = imt.map(|entry| match entry {
@@ -185,11 +189,17 @@ impl Tables {
                 let start = arena.push(table.mask);
                 for entry in &table.entries {
                     let entry = entry.map(|(key, index)| ConflictEntry { key, code: code(index) });
-                    arena.push(entry.unwrap_or_default());
+                    words.push(
+                        arena
+                            .push(entry.unwrap_or_default())
+                            .field(offset_of!(ConflictEntry, code)),
+                    );
                 }
                 start + CONFLICT_TAG
             }
         });
-        arena.push(entries)
+        let start = arena.push(entries);
+        words.extend((0..IMT_SLOTS).map(|slot| start + 4 * slot));
+        start
     }
 }

@@ -12,7 +12,7 @@ mod write;
 
 pub use write::{Names, Written};
 
-use crate::code::{Argument, CATCH, LOCALS, MIRROR, Opcode, REGISTER_BYTES, transfer};
+use crate::code::{Argument, CATCH, LOCALS, MIRROR, NO_TAKEOVER, Opcode, REGISTER_BYTES, transfer};
 use alloc::{vec, vec::Vec};
 use ibrik_classfile::{Code, Instruction, Kind, MethodFlags, descriptor};
 use ibrik_runtime_core::Map;
@@ -205,18 +205,12 @@ fn targets(code: &Code, listing: &Listing) -> Map<u32, bool> {
 
 /// Gives each value its callee's local, and its place in the processor's convention.
 fn arguments(operands: &[Operand]) -> Vec<Argument> {
-    let (mut taken, mut on_stack) = ([0, 0], 0);
+    let mut places = transfer::Places::default();
     let values = (0..).zip(operands).filter(|(_, operand)| operand.content != Content::Filler);
-    let place = |(slot, operand): (u32, &Operand)| {
-        let kind = usize::from(operand.content == Content::Float);
-        let (first, count) = match taken[kind] < transfer::REGISTERS {
-            true => ([transfer::INTEGERS, transfer::FLOATS][kind], &mut taken[kind]),
-            false => (transfer::STACK, &mut on_stack),
-        };
-        let transfer = first + *count * REGISTER_BYTES;
-        *count += 1;
-        let local = LOCALS + slot * REGISTER_BYTES;
-        Argument { source: operand.register, local: local as u16, transfer: transfer as u16 }
+    let place = |(slot, operand): (u32, &Operand)| Argument {
+        source: operand.register,
+        local: (LOCALS + slot * REGISTER_BYTES) as u16,
+        transfer: places.next(operand.content == Content::Float),
     };
     values.map(place).collect()
 }
@@ -287,7 +281,9 @@ impl Translator<'_> {
                 self.has_fresh_result = false;
                 if starts_loop {
                     let site = SiteDraft { handler: None, ..self.site() };
-                    self.emit_at(site, Opcode::Poll, [0; 3]);
+                    let is_plain = self.state.stack.is_empty() && self.liveness.is_some();
+                    let start = if is_plain { self.pc } else { NO_TAKEOVER };
+                    self.emit_at(site, Opcode::Poll, [start, 0, 0]);
                 }
             }
             for handler in self.code.handlers_at(self.pc) {

@@ -1,7 +1,7 @@
 //! Lays a translated method out in one block of memory.
 
 use super::{Landing, SiteDraft, Translation, Word};
-use crate::code::{Argument, Body, Call, Link, Op, Point, Site, state, transfer};
+use crate::code::{Argument, Body, Call, Link, Op, Opcode, Patience, Point, Site, state, transfer};
 use crate::linker::{Space, push_text};
 use alloc::vec::Vec;
 use ibrik_classfile::Code;
@@ -82,7 +82,14 @@ impl Places {
 }
 
 impl Translation {
-    pub fn write(&self, arena: &mut Arena, names: &Names) -> Written {
+    pub fn write(
+        &self,
+        arena: &mut Arena,
+        names: &Names,
+        cell: Address,
+        patience: Patience,
+    ) -> Written {
+        let start = arena.push(Body::default());
         let places = Places {
             ops: arena.allocate(self.ops.len() as u32 * Op::BYTES, 4),
             literals: arena.allocate(self.literals * REFERENCE_BYTES, 4),
@@ -98,18 +105,26 @@ impl Translation {
         };
         for (index, op) in self.ops.iter().enumerate() {
             let site = op.site.map_or(Address::NULL, |site| sites[site]);
-            let op = Op { opcode: op.opcode as u32, a: op.a, b: word(op.b), c: word(op.c), site };
-            arena.write(places.op(index), op);
+            let [b, c] = match op.opcode {
+                Opcode::Poll => [start.0, patience.trips as u32],
+                _ => [word(op.b), word(op.c)],
+            };
+            arena.write(places.op(index), Op { opcode: op.opcode as u32, a: op.a, b, c, site });
         }
+        let linked = self.sites.iter().zip(&sites).filter(|(site, _)| site.operand.is_some());
         let body = Body {
             frame_bytes: self.frame_bytes.next_multiple_of(16),
             start: places.ops,
             class: names.class,
             entry: sites[0],
             parameters: arena.push_slice(&self.parameters),
+            countdown: patience.calls,
+            cell,
+            links: arena.push_slice(&Vec::from_iter(linked.map(|(_, &address)| address))),
         };
+        arena.write(start, body);
         let literals = Span::new(places.literals, self.literals * REFERENCE_BYTES);
-        Written { body: arena.push(body), literals }
+        Written { body: start, literals }
     }
 
     fn write_site(

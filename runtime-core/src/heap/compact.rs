@@ -33,6 +33,8 @@ impl Heap {
             marker.mark_from(machine, root);
             root
         });
+        #[cfg(feature = "open-world")]
+        roots.running_classes(machine, &mut |machine, mirror| marker.mark_from(machine, mirror));
         marker.finish(machine);
         self.pending.settle(machine, &mut marker);
         #[cfg(feature = "open-world")]

@@ -81,6 +81,10 @@ impl Allocation {
 pub trait Roots<M> {
     /// Replaces each reference, exactly once, by what `update` returns. Null may be left out.
     fn update(&mut self, memory: &mut M, update: &mut dyn FnMut(&mut M, Address) -> Address);
+
+    /// Visits the mirrors that are alive only because their classes' code is running.
+    #[cfg(feature = "open-world")]
+    fn running_classes(&mut self, _: &mut M, _: &mut dyn FnMut(&mut M, Address)) {}
 }
 
 pub struct Heap {

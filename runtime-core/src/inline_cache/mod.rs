@@ -129,6 +129,14 @@ impl InlineCaches {
         }
     }
 
+    /// Cleans the sites that lead to `code`, so that they look for their target again.
+    #[cfg(feature = "open-world")]
+    pub fn forget_target(&mut self, machine: &mut impl Machine, code: Address) {
+        if self.stubs.iter().any(|stub| stub.target == code) {
+            self.clean(machine, |address| address == code);
+        }
+    }
+
     fn find(&self, class: Address, target: Address) -> Result<usize, usize> {
         self.stubs.binary_search_by_key(&(class, target), |stub| (stub.class, stub.target))
     }

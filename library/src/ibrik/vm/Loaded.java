@@ -240,23 +240,24 @@ public final class Loaded {
     }
 
     /**
-     * What a throwable keeps of its stack: the positions, or an array of them and of the loaders
-     * whose memory they lie in.
+     * What a throwable keeps of its stack: the positions, or a chain of arrays that each have them
+     * and a loader whose memory they lie in.
      */
     public static Object withLoaders(int[] positions) {
-        ArrayList<Object> kept = null;
-        for (int frame = 0; positions != null && frame < positions.length; frame++) {
-            Class<?> type = classOfMethod(StackTraces.follow(positions[frame], StackTraces.METHOD));
-            if (type != null) {
-                if (kept == null) {
-                    kept = new ArrayList<>();
-                    kept.add(positions);
-                }
-                if (kept.get(kept.size() - 1) != type.getClassLoader()) {
-                    kept.add(type.getClassLoader());
-                }
+        if (positions == null || positions.length == 0) {
+            return positions;
+        }
+        Object kept = positions;
+        ClassLoader last = null;
+        int imageEnd = Kernel.launchRecord();
+        for (int frame = 0; frame < positions.length; frame++) {
+            if (Raw.isBelow(imageEnd, positions[frame])) {
+                int method = StackTraces.outermostMethod(positions[frame]);
+                ClassLoader loader = Records.mirror(Raw.peekInt(method - 4)).getClassLoader();
+                kept = loader == last ? kept : new Object[] {positions, loader, kept};
+                last = loader;
             }
         }
-        return kept == null ? positions : kept.toArray();
+        return kept;
     }
 }

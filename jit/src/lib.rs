@@ -1,0 +1,96 @@
+//! Compiles loaded methods on the board, with the builder's compiler. `docs/jit.md` is the map.
+//!
+//! When a counter of the interpreter's runs out, [`heat`] decides what to compile. The compiler asks
+//! its questions of a [`view`], which has the library's answers from the image's [`digest`]. The
+//! [`Registry`] places the code, moves callers to it, keeps its [`assumptions`], and frees it.
+//!
+//! Like `open-world`, this crate has no `unsafe`. It reaches the board through a [`Host`].
+
+#![no_std]
+
+extern crate alloc;
+
+pub mod assumptions;
+mod code_space;
+pub mod digest;
+mod install;
+mod policy;
+mod registry;
+mod view;
+
+pub use policy::{Mode, heat};
+pub use registry::Registry;
+
+use ibrik_image::directory::CodeDirectory;
+use ibrik_image::kernel::KernelInfo;
+use ibrik_image::{Address, Isa, Memory, Span};
+use ibrik_open_world::interpret::Context;
+use ibrik_open_world::linker::{Linker, Space};
+
+/// What never changes.
+pub struct Firmware {
+    pub kernel: &'static KernelInfo,
+    pub interpreter: &'static Context,
+    pub digest: digest::Header,
+    /// No object in here ever moves.
+    pub image: Span,
+    pub read_only_objects: Span,
+    pub mode: Mode,
+}
+
+/// What the linker's lock guards.
+pub struct Locked<'a> {
+    pub linker: &'a mut Linker,
+    pub space: &'a mut dyn Space,
+    pub registry: &'a mut Registry,
+}
+
+/// The board, as one thread sees it. While it compiles, any allocation may be a safepoint, unless
+/// it holds the lock.
+pub trait Host: Memory + Copy {
+    const ISA: Isa;
+
+    fn firmware(self) -> &'static Firmware;
+
+    fn lock<T>(self, work: impl FnOnce(&mut Locked) -> T) -> T;
+
+    /// Links an interpreted site, and drops any exception. It runs Java, and so needs the lock free.
+    fn link(self, site: Address);
+
+    /// Runs `work` with the room that compiling takes. `None` if that cannot be had just now.
+    fn compile<T>(self, work: impl FnOnce() -> T) -> Option<T>;
+
+    /// Where stack walks look for compiled code. It exists while `compile` runs, and ever after.
+    fn directory(self) -> CodeDirectory;
+
+    /// Writes and flushes code that nothing points to yet.
+    fn write_code(self, at: Address, bytes: &[u8]);
+
+    /// Replaces and flushes an instruction that other cores may be running.
+    fn patch(self, at: Address, word: u32);
+
+    /// Returns once every core sees all that has been written and patched.
+    fn synchronize(self);
+
+    /// Cleans the inline caches that lead to this code.
+    fn forget_target(self, code: Address);
+
+    /// These two are for `--trace jit`.
+    fn is_traced(self) -> bool;
+    fn report(self, subject: &str, event: Event);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event<'a> {
+    /// A method, or the rest of it from the loop on this line.
+    Compiled {
+        bytes: u32,
+        inlined: u32,
+        from_line: Option<u16>,
+    },
+    Refused(&'a str),
+    /// A new class has broken assumptions.
+    Patched {
+        guards: u32,
+    },
+}
