@@ -1,5 +1,6 @@
 //! A program that runs on a board and on the JVM, in the format of `tests/conformance/README.md`.
 
+use crate::launcher;
 use crate::locate::Jdk;
 use crate::tools::{self, has_extension};
 use anyhow::{Context, Result, ensure};
@@ -126,12 +127,21 @@ impl Case {
     /// Adds the program and its input to a command of [`Case::on_jvm`] or [`Case::on_board`].
     pub fn run(&self, command: &mut Command, more_arguments: &[&OsStr]) -> Result<Output> {
         command.arg("-cp").arg(self.class_path()?).arg("Main");
-        command.args(self.text("args").lines()).args(more_arguments).stdin(self.input()?);
+        command.args(self.text("args").lines()).args(more_arguments).stdin(self.input(Vec::new())?);
         command.output().with_context(|| format!("cannot run {command:?}"))
     }
 
-    fn input(&self) -> Result<fs::File> {
+    /// Likewise, for the firmware of [`launcher::build`] to load the program.
+    pub fn run_loaded(&self, command: &mut Command, firmware: &Path) -> Result<Output> {
+        let mut classes = Vec::new();
+        launcher::send(&self.classes, &mut classes)?;
+        command.arg(firmware).args(self.text("args").lines()).stdin(self.input(classes)?);
+        command.output().with_context(|| format!("cannot run {command:?}"))
+    }
+
+    fn input(&self, start: Vec<u8>) -> Result<fs::File> {
         let mut input = tempfile::tempfile()?;
+        input.write_all(&start)?;
         for file in tools::files(&self.late)? {
             let name = file.strip_prefix(&self.late)?.with_extension("");
             let name = name.to_string_lossy().replace('/', ".");

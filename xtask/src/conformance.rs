@@ -3,9 +3,10 @@
 
 use crate::case::{self, Case};
 use crate::suite::Tally;
-use crate::tools;
+use crate::{launcher, tools};
 use anyhow::{Context, Result, bail};
 use ibrik_boards::Description;
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -36,6 +37,9 @@ pub struct Options {
     /// Run each case with counters, and then with its own profile
     #[arg(long, conflicts_with = "jvm")]
     profile: bool,
+    /// Load each case on the board, instead of building it in
+    #[arg(long, conflicts_with_all = ["jvm", "profile"])]
+    loaded: bool,
     /// Run each case this many times
     #[arg(long, value_name = "N")]
     repeat: Option<usize>,
@@ -80,7 +84,8 @@ pub fn run(options: &Options) -> Result<Tally> {
     let folders = tools::programs(Path::new(ROOT), &options.names)?;
     let cases: Vec<Case> =
         tools::in_parallel(&folders, |it| Case::compile(it)).into_iter().collect::<Result<_>>()?;
-    let is_wanted = |board: &&Description| !options.large || board.chip.is_none();
+    let is_wanted =
+        |board: &&Description| !(options.large || options.loaded) || board.chip.is_none();
     let boards = match &options.board {
         _ if options.jvm => vec![None],
         Some(board) => vec![Some(&**board)],
@@ -90,6 +95,10 @@ pub fn run(options: &Options) -> Result<Tally> {
         None => ibrik_boards::ALL.iter().filter(is_wanted).map(|it| Some(it.name)).collect(),
     };
     let ibrik = if options.jvm { PathBuf::new() } else { tools::ibrik(options.ibrik.as_deref())? };
+    let mut launchers = BTreeMap::new();
+    for &board in boards.iter().flatten().filter(|_| options.loaded) {
+        launchers.insert(board, launcher::build(&ibrik, board)?);
+    }
     let runs: Vec<_> =
         cases.iter().flat_map(|case| boards.iter().map(move |&it| (case, it))).collect();
     let runs = runs.repeat(options.repeat.unwrap_or(1));
@@ -97,12 +106,12 @@ pub fn run(options: &Options) -> Result<Tally> {
         let name = case.folder.strip_prefix(ROOT).unwrap_or(&case.folder).display();
         let name = format!("{name} on {} {}", board.unwrap_or("the JVM"), options.flags.join(" "));
         let check = |more: &[&OsStr]| {
-            let Some(board) = board else { return check(case, &mut case.on_jvm()?, options) };
+            let Some(board) = board else { return check(case, &mut case.on_jvm()?, None, options) };
             let mut command = case.on_board(&ibrik, board, TIME_LIMIT_SECONDS);
             if has_little_ram(board) {
                 command.args(case.text("little-ram").split_whitespace());
             }
-            check(case, command.args(&options.flags).args(more), options)
+            check(case, command.args(&options.flags).args(more), launchers.get(board), options)
         };
         let verdict = if options.profile { with_own_profile(check) } else { check(&[]) };
         let refusal = verdict.as_ref().err().and_then(|error| error.downcast_ref::<TooLarge>());
@@ -139,8 +148,16 @@ fn with_own_profile(check: impl Fn(&[&OsStr]) -> Result<()>) -> Result<()> {
     check(&["--profile".as_ref(), file.as_ref()]).context("with its profile")
 }
 
-fn check(case: &Case, command: &mut Command, options: &Options) -> Result<()> {
-    let output = case.run(command, &[])?;
+fn check(
+    case: &Case,
+    command: &mut Command,
+    launcher: Option<&PathBuf>,
+    options: &Options,
+) -> Result<()> {
+    let output = match launcher {
+        Some(firmware) => case.run_loaded(command, firmware)?,
+        None => case.run(command, &[])?,
+    };
     let stderr = String::from_utf8_lossy(&output.stderr);
     if let Some(refusal) =
         stderr.lines().find_map(|it| it.strip_prefix("error: the program is too large for "))

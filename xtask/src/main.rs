@@ -14,6 +14,7 @@ mod dist;
 mod examples;
 mod fuzz;
 mod hierarchies;
+mod launcher;
 mod licences;
 #[allow(dead_code, reason = "the builder uses the rest")]
 #[path = "../../builder/src/jdk/locate.rs"]

@@ -19,8 +19,9 @@ const GROUPS: &[(&str, &[&[&str]])] = &[
     ("core", &[PLAIN, TABLES, STRESS, DEBUGGABLE]),
     ("linking", &[PLAIN, TABLES]),
     ("threads", &[PLAIN, STRESS]),
-    // An open world takes long to build, so one case stands for its group.
+    // An open world takes long to build, so two cases stand for their group.
     ("loading/mixed-stacks", &[STRESS]),
+    ("loading/hot-code", &[&["--jit", "hot"]]),
 ];
 
 /// Large programs, of which little depends on the board. `./dev conformance` has more of them.

@@ -30,6 +30,42 @@ impl Build {
     ];
 }
 
+pub struct Benchmark {
+    pub classes: PathBuf,
+    /// What it prints before its count: its name, and the peers' checksum.
+    prefix: String,
+}
+
+impl Benchmark {
+    pub fn compile(folder: &Path, peers: &Peers) -> Result<Benchmark> {
+        let (name, sources) = (name_of(folder), tools::files(folder)?);
+        let checksum = peers.checksum(name).with_context(|| format!("peers.tsv lacks {name}"))?;
+        let classes = tools::cached_classes(&sources, |out| {
+            tools::run(tools::javac()?.arg("-d").arg(out).args(&sources))
+        })?;
+        Ok(Benchmark { classes, prefix: format!("{name} checksum={checksum} ns=") })
+    }
+
+    /// The instructions of one round. Without a firmware that loads it, it is built in.
+    pub fn run(
+        &self,
+        command: &mut Command,
+        firmware: Option<&Path>,
+        rounds: [&str; 2],
+    ) -> Result<f64> {
+        command.args(RUN_OPTIONS);
+        match firmware {
+            Some(firmware) => command.arg(firmware),
+            None => command.arg("-cp").arg(&self.classes).arg("Main"),
+        };
+        let (line, prefix) = (output(command.args(rounds))?, &self.prefix);
+        let count = line.trim().strip_prefix(prefix).and_then(|count| count.parse().ok());
+        count.with_context(|| {
+            format!("{command:?} printed {line:?}, and not {prefix:?} and a count")
+        })
+    }
+}
+
 pub struct Runner<'a> {
     pub ibrik: PathBuf,
     pub flags: &'a [String],
@@ -44,21 +80,8 @@ impl Runner<'_> {
         builds: &[Build],
         peers: &Peers,
     ) -> Result<Vec<Vec<f64>>> {
-        let (name, sources) = (name_of(folder), tools::files(folder)?);
-        let checksum = peers.checksum(name).with_context(|| format!("peers.tsv lacks {name}"))?;
-        let classes = tools::cached_classes(&sources, |out| {
-            tools::run(tools::javac()?.arg("-d").arg(out).args(&sources))
-        })?;
-        let run = |command: &mut Command, arguments: [&str; 2]| -> Result<f64> {
-            let line = output(
-                command.args(RUN_OPTIONS).arg("-cp").arg(&classes).arg("Main").args(arguments),
-            )?;
-            let count = line.trim().strip_prefix(&format!("{name} checksum={checksum} ns="));
-            let count = count.and_then(|count| count.parse().ok());
-            count.with_context(|| {
-                format!("{command:?} printed {line:?}, but the checksum is {checksum}")
-            })
-        };
+        let (name, benchmark) = (name_of(folder), Benchmark::compile(folder, peers)?);
+        let run = |command: &mut Command, arguments| benchmark.run(command, None, arguments);
         // One board's profile serves all.
         let profile = scratch_file(&format!("{name}.profile"))?;
         if builds.iter().any(|build| build.has_profile) {
@@ -84,7 +107,7 @@ impl Runner<'_> {
         Ok(serde_json::from_slice(&fs::read(file)?)?)
     }
 
-    fn command(&self, board: &str) -> Command {
+    pub fn command(&self, board: &str) -> Command {
         let mut command = Command::new(&self.ibrik);
         command.args(["run", "--board", board]).args(self.flags);
         command

@@ -3,6 +3,7 @@
 
 mod baseline;
 mod chart;
+mod loaded;
 mod measure;
 mod peers;
 mod tables;
@@ -34,6 +35,9 @@ pub struct Options {
     /// Leave out the builds with a profile or with tables
     #[arg(long)]
     quick: bool,
+    /// Load them on the board, and compare that with building them into an open world
+    #[arg(long, conflicts_with_all = ["quick", "write"])]
+    loaded: bool,
     /// Also put the tables and the chart into docs/performance.md
     #[arg(long, conflicts_with_all = ["names", "board", "quick", "flags"])]
     write: bool,
@@ -84,6 +88,11 @@ pub fn run(options: &Options) -> Result<()> {
     folders.retain(|folder| !folder.ends_with(BOOT));
     let builds = &Build::ALL[..if options.quick { 1 } else { Build::ALL.len() }];
     let runner = Runner { ibrik: ibrik.clone(), flags: &options.flags };
+    if options.loaded {
+        let tables = loaded::measure(&runner, &folders, &boards, &peers)?;
+        println!("{tables}\nEvery checksum equals the peers'.");
+        return Ok(());
+    }
     let counts =
         tools::in_parallel(&folders, |folder| runner.measure(folder, &boards, builds, &peers));
     let counts = counts.into_iter().collect::<Result<Vec<_>>>()?;
