@@ -3,6 +3,8 @@
 //! A loaded method is known by its entry, which leads to whatever code it has. Tables, direct calls
 //! and inline caches skip the entry once there is compiled code. Any of them may be stale for a
 //! while, since code stays right, and stays where it is, until its class is unloaded.
+//!
+//! The entry of a method that has been redefined leads to the entry of the new version, for good.
 
 use crate::assumptions::Assumption;
 use crate::code_space::CodeSpace;
@@ -14,6 +16,7 @@ use ibrik_arch::calls::encode_call;
 use ibrik_image::{Address, Span};
 use ibrik_open_world::code::{Cell, Takeover};
 use ibrik_open_world::interpret::is_subtype;
+use ibrik_open_world::linker::Succession;
 use ibrik_runtime_core::{Map, MethodId, Set};
 
 pub(crate) struct DirectCall {
@@ -70,7 +73,7 @@ impl Registry {
 
 impl Locked<'_> {
     /// Makes running code ready for the classes that have been linked since the last call, and
-    /// them for compiled code. It must come before the lock is released.
+    /// them for compiled code. Likewise for redefined methods. It must come before the lock is released.
     pub fn admit_new_classes<H: Host>(&mut self, host: H) {
         for id in core::mem::take(&mut self.linker.newcomers) {
             let (class, context) = (self.linker.loaded_class(id), host.firmware().interpreter);
@@ -93,6 +96,18 @@ impl Locked<'_> {
                 host.report(&self.linker.universe[id].binary_name(), Event::Patched { guards });
             }
         }
+        if !self.linker.successions.is_empty() {
+            self.move_to_new_versions(host);
+        }
+    }
+
+    fn move_to_new_versions(&mut self, host: impl Host) {
+        for Succession { old, new } in core::mem::take(&mut self.linker.successions) {
+            self.redirect(host, old, new);
+            let calls = self.registry.units.iter_mut().flat_map(|unit| &mut unit.calls);
+            calls.filter(|call| call.entry == old).for_each(|call| call.entry = new);
+        }
+        host.synchronize();
     }
 
     /// Patches the guards of those `assumptions` that `class` breaks, and says how many.
@@ -135,10 +150,14 @@ impl Locked<'_> {
         }
     }
 
-    /// Makes all that calls the method at `entry` go to `to`: compiled code, or the entry itself.
+    /// Makes all that calls the method at `entry` go to `to`: compiled code, the entry itself, or
+    /// that of a new version.
     fn redirect<H: Host>(&mut self, host: H, entry: Address, to: Address) {
         let context = host.firmware().interpreter;
         let (cell, from) = (context.cell_of(entry), context.current_code(&host, entry));
+        if from != entry && context.entries.contains(from) {
+            return; // Only the frames that are left of an old version have a use for its code.
+        }
         let code = if to == entry { context.adapter } else { to };
         self.space.publish(cell.field(offset_of!(Cell, code)), code.0);
 

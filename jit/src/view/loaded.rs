@@ -68,7 +68,8 @@ impl<'a, H: Host> BoardView<'a, H> {
             let parameters: Vec<ValueType> = receiver.into_iter().chain(parameters).collect();
             let mut traits = MethodTraits::HOT;
             let is_small = method.code.as_ref().is_none_or(|it| it.bytes.len() <= SMALL_BYTES);
-            traits.set(MethodTraits::NEVER_INLINE, is_seldom_called && !is_small);
+            let may_change = linker.is_redefinable(method.class);
+            traits.set(MethodTraits::NEVER_INLINE, may_change || is_seldom_called && !is_small);
             traits.set(MethodTraits::STATIC, method.is_static());
             traits
                 .set(MethodTraits::SYNCHRONIZED, method.flags.contains(MethodFlags::SYNCHRONIZED));

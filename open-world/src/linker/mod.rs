@@ -8,11 +8,12 @@
 mod entries;
 mod invokers;
 mod records;
+mod redefine;
 pub mod requests;
 mod sites;
 mod tables;
 
-pub use {sites::Linked, tables::Dispatch};
+pub use {redefine::Succession, sites::Linked, tables::Dispatch};
 
 use crate::catalog::{Catalog, ClassEntry, MemberEntry};
 use crate::code::{Cell, Patience};
@@ -105,6 +106,7 @@ struct Property {
     parsed: Map<u32, ClassFile>,
     /// The token that each class was defined from. No class file has zero.
     tokens: Map<ClassId, u32>,
+    is_redefinable: bool,
 }
 
 /// A class of a custom loader that has its record.
@@ -117,6 +119,8 @@ pub struct LoadedClass {
     statics: Vec<Address>,
     /// By method.
     entries: Vec<Address>,
+    /// The newest entry of each method that has been redefined or added.
+    later_entries: Map<MethodId, Address>,
     /// For each slot, a method that calls through it resolve to.
     vtable: Vec<Option<MethodId>>,
     interface_id: u32,
@@ -129,6 +133,8 @@ pub struct Linker {
     pub catalog: Catalog,
     /// The classes that can have instances, and that compiled code has not been made ready for.
     pub newcomers: Vec<ClassId>,
+    /// The methods that have been redefined, and whose callers have not been moved on.
+    pub successions: Vec<Succession>,
     patience: Patience,
     loaders: Map<Loader, Property>,
     classes: Map<ClassId, LoadedClass>,
@@ -159,6 +165,7 @@ impl Linker {
             universe: Universe::new(Box::new(catalog)).expect("the catalog has Object"),
             catalog,
             newcomers: Vec::new(),
+            successions: Vec::new(),
             patience,
             loaders: Map::default(),
             classes: Map::default(),
@@ -316,11 +323,12 @@ impl Linker {
 
     /// Where a method is called. `None` if it is the image's, and not exposed.
     pub fn code_of(&self, method: MethodId) -> Option<Address> {
-        let index = self.universe.method_index(method);
-        match self.built_in(self.universe[method].class) {
-            Some(class) => self.catalog.list::<MemberEntry>(class.methods)[index].place.non_null(),
-            None => Some(self.classes.get(&self.universe[method].class)?.entries[index]),
+        let (class, index) = (self.universe[method].class, || self.universe.method_index(method));
+        if let Some(class) = self.built_in(class) {
+            return self.catalog.list::<MemberEntry>(class.methods)[index()].place.non_null();
         }
+        let class = self.classes.get(&class)?;
+        Some(*class.later_entries.get(&method).unwrap_or_else(|| &class.entries[index()]))
     }
 
     /// A static's address or a field's offset. `None` if it is the image's, and not exposed.

@@ -100,6 +100,7 @@ impl Linker {
             table_words,
             statics,
             entries,
+            later_entries: Default::default(),
             vtable: tables.resolved,
             interface_id: relatives.interface_id,
             invokers: Default::default(),

@@ -57,6 +57,12 @@ pub enum Request {
     PlaceOfField,
     /// `(class, twice the method's index, plus 1 to bypass dispatch)` -> code for reflection.
     Invoker,
+    /// `(loader)`, before any of its code runs.
+    AllowRedefinition,
+    /// `(loader, , an int[] of tokens)`: gives the classes that those files name their code.
+    Redefine,
+    /// `(class, a class of the nest)`.
+    JoinNest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,6 +191,17 @@ impl Linker {
                 reply.push(self.place(space, loader, |arena| arena.allocate(b, 8))?.0);
             }
             Request::AddRoot => add_roots(space, loader, Span::new(Address(b), REFERENCE_BYTES))?,
+            Request::AllowRedefinition => self.property(loader).is_redefinable = true,
+            Request::Redefine => {
+                let (first, count) = (data + elements_offset(2), space.read(data + LENGTH_OFFSET));
+                let tokens = Vec::from_iter((0..count).map(|at: u32| space.read(first + 4 * at)));
+                self.redefine(space, loader, &tokens)?;
+            }
+            Request::JoinNest => {
+                let class = self.class_at(space, Address(a))?;
+                let mate = self.class_at(space, Address(b))?;
+                self.universe.join_nest(class, mate);
+            }
             Request::Describe
             | Request::Prepare
             | Request::NestHost

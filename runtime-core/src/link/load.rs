@@ -299,6 +299,7 @@ impl Universe {
             exported,
             synthetic_classes: 0,
             method_ids: self.recycling.methods.fill(&mut self.methods, first_method),
+            later_methods: Vec::new(),
             field_ids: self.recycling.fields.fill(&mut self.fields, first_field),
         });
         if id.index() + 1 != self.classes.len() {
@@ -351,7 +352,7 @@ impl Universe {
     }
 
     pub(super) fn method_with(&self, class: ClassId, signature: SignatureId) -> Option<MethodId> {
-        self[class].methods().find(|&method| self[method].signature == signature)
+        self[class].all_methods().find(|&method| self[method].signature == signature)
     }
 
     /// Links `class` and its supertypes, which must precede its initialization.

@@ -13,6 +13,7 @@ mod layout;
 mod load;
 mod loaders;
 mod model;
+mod redefine;
 mod resolve;
 mod select;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use layout::InstanceLayout;
 pub use load::{ClassSource, Definition, MAX_HIERARCHY_DEPTH};
 pub use loaders::Wanted;
 pub use model::{Class, Field, Loader, Method, Shape};
+pub use redefine::Revision;
 pub use resolve::{CallLink, Link};
 
 use crate::{ClassId, FieldId, Map, MethodId, SignatureId};
@@ -137,7 +139,7 @@ impl Universe {
         }
     }
 
-    /// The place of a method among those of its class.
+    /// The place of a method among those that its class was defined with.
     pub fn method_index(&self, method: MethodId) -> usize {
         (method.0 - self[self[method].class].method_ids.start) as usize
     }

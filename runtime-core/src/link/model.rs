@@ -63,12 +63,18 @@ pub struct Class {
     pub exported: bool,
     pub(super) synthetic_classes: u32,
     pub(super) method_ids: Range<u32>,
+    /// Those that redefinition has added, oldest first.
+    pub(super) later_methods: Vec<MethodId>,
     pub(super) field_ids: Range<u32>,
 }
 
 impl Class {
     pub fn methods(&self) -> impl Iterator<Item = MethodId> + use<> {
         self.method_ids.clone().map(MethodId)
+    }
+
+    pub(super) fn all_methods(&self) -> impl Iterator<Item = MethodId> + Clone {
+        self.method_ids.clone().map(MethodId).chain(self.later_methods.iter().copied())
     }
 
     pub fn fields(&self) -> impl Iterator<Item = FieldId> + use<> {

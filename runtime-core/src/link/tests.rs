@@ -19,7 +19,7 @@ impl ClassSource for Declared {
 
 /// `[modifiers] Name [< Super] [: Interface...] [{ [modifiers] method() | [modifiers] field; ...]`.
 /// Classes and members are public unless they say otherwise.
-fn declare(line: &str) -> ClassFile {
+pub(super) fn declare(line: &str) -> ClassFile {
     let (head, members) = line.split_once('{').unwrap_or((line, ""));
     let (head, interfaces) = head.split_once(':').unwrap_or((head, ""));
     let (head, parent) = head.split_once('<').unwrap_or((head, OBJECT));
@@ -64,7 +64,7 @@ fn universe_of(mut files: Vec<ClassFile>) -> Universe {
     Universe::new(Box::new(Declared(files))).unwrap()
 }
 
-fn universe(lines: &[&str]) -> Universe {
+pub(super) fn universe(lines: &[&str]) -> Universe {
     universe_of(lines.iter().map(|line| declare(line)).collect())
 }
 

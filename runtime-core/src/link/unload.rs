@@ -92,11 +92,13 @@ impl Universe {
         for &id in &classes {
             let class = &mut self.classes[id.index()];
             (class.file, class.loader) = (empty.clone(), Loader::Platform);
-            class.methods().for_each(|method| self.methods[method.index()].code = None);
+            class.all_methods().for_each(|method| self.methods[method.index()].code = None);
         }
         let (recycling, table) = (&mut self.recycling, &self.classes);
         let dying = || classes.iter().map(|class| &table[class.index()]);
-        recycling.methods.add(&mut self.methods, dying().map(|class| class.method_ids.clone()));
+        let later = dying().flat_map(|class| &class.later_methods).map(|it| it.0..it.0 + 1);
+        let methods = dying().map(|class| class.method_ids.clone()).chain(later);
+        recycling.methods.add(&mut self.methods, methods);
         recycling.fields.add(&mut self.fields, dying().map(|class| class.field_ids.clone()));
         recycling.classes.add(&mut self.classes, classes.iter().map(|class| class.0..class.0 + 1));
 

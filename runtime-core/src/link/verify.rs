@@ -12,8 +12,16 @@ impl Universe {
         if self[class].is_trusted() {
             return Ok(());
         }
-        let file = self[class].file.clone();
-        let verdict = verify::verify(&file, &mut SeenFrom { universe: self, class });
+        self.verify_file(class, &self[class].file.clone())
+    }
+
+    /// `file` is that of `class`, or one of the same shape.
+    pub(super) fn verify_file(
+        &mut self,
+        class: ClassId,
+        file: &ClassFile,
+    ) -> Result<(), LinkError> {
+        let verdict = verify::verify(file, &mut SeenFrom { universe: self, class });
         verdict.map_err(|error| match error {
             VerifyError::Rejected(cause) => Verify.with(cause),
             VerifyError::Malformed(cause) | VerifyError::UnreadableStackMap(cause) => {
