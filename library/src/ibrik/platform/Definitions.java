@@ -12,7 +12,7 @@ public final class Definitions {
             ClassLoader loader, String name, byte[] bytes, int start, int length,
                     ProtectionDomain domain) {
         if (Build.isOpenWorld()) {
-            return Loaded.define(loader, name, bytes, start, length);
+            return Loaded.define(loader, name, bytes, start, length, domain);
         }
         throw new UnsupportedOperationException("Defining " + (name == null ? "a class" : name)
                 + " while the program runs needs a firmware built with --open-world");

@@ -2,7 +2,7 @@ package ibrik.vm;
 
 /**
  * {@code String.intern}. Both tables are open-addressed, a power of two long and never full: a
- * search starts at the hash code and steps by one. Interned strings are never collected.
+ * search starts at the hash code and steps by one. Only an open world collects interned strings.
  */
 public final class Interned {
     private static final int FIRST_CAPACITY = 64;
@@ -19,6 +19,9 @@ public final class Interned {
         String known = image[slot(image, string)];
         if (known != null) {
             return known;
+        }
+        if (Build.isOpenWorld()) {
+            return WeaklyInterned.intern(string);
         }
         if (later == null || laterCount >= later.length / 2) {
             grow();

@@ -29,6 +29,9 @@ final class Linker {
     static final int NEST_HOST = 14;
     static final int PLACE_OF_FIELD = 15;
     static final int INVOKER = 16;
+    static final int ALLOW_REDEFINITION = 17;
+    static final int REDEFINE = 18;
+    static final int JOIN_NEST = 19;
 
     private static final int DONE = 0;
     private static final int FAILED = 1;
@@ -188,6 +191,11 @@ final class Linker {
         int modifiers = reply.word();
         String name = reply.text();
         String simpleName = reply.text();
+        Definition definition = Loaded.pendingDefinition(loader, token);
+        if (definition.hiddenName != null) {
+            name = definition.hiddenName;
+            simpleName = name.substring(name.lastIndexOf('.') + 1);
+        }
         Class<?> superclass = reply.type();
         Class<?>[] interfaces = new Class<?>[reply.word()];
         for (int index = 0; index < interfaces.length; index++) {
@@ -198,9 +206,10 @@ final class Linker {
         ClassPatch mirror = new ClassPatch(record, traits, name, simpleName, modifiers,
                 isInterface ? null : superclass, interfaces, loader);
         mirror.qualify((qualities & LOCAL_OR_ANONYMOUS) != 0, (qualities & RECORD) != 0,
-                (qualities & GENERATED) != 0, DefinerPatch.definer(loader).enablesAssertionsIn(name));
+                (qualities & GENERATED) != 0 || definition.hiddenName != null,
+                DefinerPatch.definer(loader).enablesAssertionsIn(name));
         mirror.isComparableToItself = (qualities & COMPARABLE_TO_ITSELF) != 0;
-        mirror.description = new LoadedDescription(mirror, Loaded.classFile(loader, token));
+        mirror.description = new LoadedDescription(mirror, definition);
 
         int[] words = new int[reply.word()];
         String[] constants = new String[words.length];
@@ -209,7 +218,7 @@ final class Linker {
             constants[index] = reply.text().intern();
         }
         install(record, mirror, words, constants);
-        Loaded.dropClassFile(loader, token);
+        Loaded.dropDefinition(loader, token);
     }
 
     private static synchronized void install(

@@ -3,7 +3,11 @@ package ibrik.vm;
 import ibrik.jdk.lang.ClassPatch;
 import ibrik.jdk.loading.DefinerPatch;
 import ibrik.platform.BuiltInLoader;
+import ibrik.vm.reflect.LoadedDescription;
 import java.lang.ref.Reference;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.security.cert.Certificate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -18,9 +22,10 @@ public final class Loaded {
         /** The loader's name in requests. */
         final int word;
         /** By token, until their mirrors have them. */
-        final HashMap<Integer, byte[]> classFiles = new HashMap<>();
+        final HashMap<Integer, Definition> definitions = new HashMap<>();
         /** A thread and a name, for each class that waits for its supertypes. */
         final ArrayList<List<Object>> defining = new ArrayList<>();
+        ProtectionDomain defaultDomain;
 
         Linkage(ClassLoader loader) {
             word = Linker.ask(Linker.NEW_LOADER, 0, 0, loader).word();
@@ -39,9 +44,18 @@ public final class Loaded {
         return (Linkage) definer.linkage;
     }
 
-    /** {@code ClassLoader.defineClass}. */
+    static int wordOf(ClassLoader loader) {
+        return linkage(loader).word;
+    }
+
     public static Class<?> define(
             ClassLoader loader, String wanted, byte[] bytes, int start, int length) {
+        return define(loader, wanted, bytes, start, length, null);
+    }
+
+    /** {@code ClassLoader.defineClass}. */
+    public static Class<?> define(ClassLoader loader, String wanted, byte[] bytes, int start,
+            int length, ProtectionDomain domain) {
         if (wanted != null) {
             if (wanted.indexOf('/') >= 0 || wanted.startsWith("[")) {
                 throw new NoClassDefFoundError("IllegalName: " + wanted);
@@ -54,8 +68,12 @@ public final class Loaded {
                             + " out of bounds for length " + bytes.length);
         }
         byte[] file = Arrays.copyOfRange(bytes, start, start + length);
+        return define(loader, wanted, new Definition(file, domain));
+    }
+
+    static Class<?> define(ClassLoader loader, String wanted, Definition definition) {
         Linkage linkage = linkage(loader);
-        Linker.Reply parsed = Linker.ask(Linker.PARSE, linkage.word, 0, file);
+        Linker.Reply parsed = Linker.ask(Linker.PARSE, linkage.word, 0, definition.bytes);
         int token = parsed.word();
         String internalName = parsed.text();
         String name = internalName.replace('/', '.');
@@ -66,15 +84,22 @@ public final class Loaded {
             }
             checkPackage(name);
             synchronized (linkage) {
-                linkage.classFiles.put(token, file);
+                linkage.definitions.put(token, definition);
             }
             defineOnce(loader, internalName, token);
         } catch (Throwable failure) {
-            dropClassFile(loader, token);
+            dropDefinition(loader, token);
             Linker.ask(Linker.DISCARD, linkage.word, token, loader);
             throw failure;
         }
         return find(loader, name);
+    }
+
+    /** The name of the class in a file, if that is well formed. */
+    static String nameIn(ClassLoader loader, byte[] file) {
+        Linker.Reply parsed = Linker.ask(Linker.PARSE, wordOf(loader), 0, file);
+        Linker.ask(Linker.DISCARD, wordOf(loader), parsed.word(), loader);
+        return parsed.text().replace('/', '.');
     }
 
     private static void checkPackage(String name) {
@@ -103,18 +128,40 @@ public final class Loaded {
         }
     }
 
-    /** Null for a generated class, and once the class has its mirror. */
-    static byte[] classFile(ClassLoader loader, int token) {
+    /** It is kept only until the class has its mirror. */
+    static Definition pendingDefinition(ClassLoader loader, int token) {
         Linkage linkage = linkage(loader);
         synchronized (linkage) {
-            return linkage.classFiles.get(token);
+            return linkage.definitions.getOrDefault(token, Definition.GENERATED);
         }
     }
 
-    static void dropClassFile(ClassLoader loader, int token) {
+    static void dropDefinition(ClassLoader loader, int token) {
         Linkage linkage = linkage(loader);
         synchronized (linkage) {
-            linkage.classFiles.remove(token);
+            linkage.definitions.remove(token);
+        }
+    }
+
+    public static Definition definitionOf(Class<?> type) {
+        return ClassPatch.of(type).description instanceof LoadedDescription loaded
+                ? loaded.definition : Definition.GENERATED;
+    }
+
+    /** Of a class that a loader of the program's has defined. */
+    public static ProtectionDomain domainOf(Class<?> type) {
+        ProtectionDomain given = definitionOf(type).domain;
+        if (given != null) {
+            return given;
+        }
+        ClassLoader loader = type.getClassLoader();
+        Linkage linkage = linkage(loader);
+        synchronized (linkage) {
+            if (linkage.defaultDomain == null) {
+                CodeSource nowhere = new CodeSource(null, (Certificate[]) null);
+                linkage.defaultDomain = new ProtectionDomain(nowhere, null, loader, null);
+            }
+            return linkage.defaultDomain;
         }
     }
 

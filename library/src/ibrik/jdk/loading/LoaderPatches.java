@@ -11,14 +11,18 @@ import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
 import ibrik.platform.BuiltInLoader;
 import ibrik.platform.Definitions;
+import ibrik.platform.FileJars;
 import ibrik.platform.Packages;
 import ibrik.platform.Resource;
+import ibrik.vm.Build;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
 import java.net.URLStreamHandlerFactory;
 import java.nio.ByteBuffer;
 import java.security.AccessControlContext;
+import java.security.CodeSigner;
+import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -324,17 +328,26 @@ final class LoaderPatches {
         List<URL> find(String name) {
             List<URL> found = new ArrayList<>();
             for (URL place : all) {
-                try {
-                    URL base = place.getPath().endsWith("/")
-                            ? place : new URL("jar:" + place + "!/");
-                    URL url = new URL(base, ParseUtil.encodePath(name, false));
-                    url.openStream().close();
+                URL url = findIn(place, name);
+                if (url != null) {
                     found.add(url);
-                } catch (IOException notHere) {
-                    // Then it may be in the next place.
                 }
             }
             return found;
+        }
+
+        @Add
+        static URL findIn(URL place, String name) {
+            try {
+                String encoded = ParseUtil.encodePath(name, false);
+                URL base = place.getPath().endsWith("/") ? place : new URL("jar:" + place + "!/");
+                URL url = Build.isOpenWorld() && FileJars.isOne(place)
+                        ? FileJars.into(place, encoded) : new URL(base, encoded);
+                url.openStream().close();
+                return url;
+            } catch (IOException notHere) {
+                return null;
+            }
         }
     }
 
@@ -344,17 +357,28 @@ final class LoaderPatches {
 
         @Override
         @Replace
+        @OnUse(LOOK_UP)
         protected Class<?> findClass(String name) throws ClassNotFoundException {
-            URL url = findResource(name.replace('.', '/').concat(".class"));
-            if (url == null) {
-                throw new ClassNotFoundException(name);
+            String file = name.replace('.', '/').concat(".class");
+            for (URL place : ucp.all) {
+                URL url = SearchPath.findIn(place, file);
+                if (url != null) {
+                    try (InputStream stream = url.openStream()) {
+                        byte[] bytes = stream.readAllBytes();
+                        return defineClass(name, bytes, 0, bytes.length, domainAt(place));
+                    } catch (IOException cause) {
+                        throw new ClassNotFoundException(name, cause);
+                    }
+                }
             }
-            try (InputStream stream = url.openStream()) {
-                byte[] bytes = stream.readAllBytes();
-                return defineClass(name, bytes, 0, bytes.length);
-            } catch (IOException cause) {
-                throw new ClassNotFoundException(name, cause);
-            }
+            throw new ClassNotFoundException(name);
+        }
+
+        @Add
+        private ProtectionDomain domainAt(URL place) {
+            return Build.isOpenWorld()
+                    ? new ProtectionDomain(new CodeSource(place, (CodeSigner[]) null), null, this, null)
+                    : null;
         }
 
         @Override

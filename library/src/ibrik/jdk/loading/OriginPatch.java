@@ -10,6 +10,8 @@ import ibrik.platform.BuiltInLoader;
 import ibrik.platform.JdkModule;
 import ibrik.platform.Packages;
 import ibrik.platform.Resource;
+import ibrik.vm.Build;
+import ibrik.vm.Loaded;
 import java.io.InputStream;
 import java.net.URL;
 import java.security.ProtectionDomain;
@@ -78,6 +80,9 @@ public final class OriginPatch {
     @Replace
     ProtectionDomain protectionDomain() {
         ClassLoader definer = element().classLoader;
+        if (Build.isOpenWorld() && Loaded.isCustom(definer)) {
+            return Loaded.domainOf(element().type());
+        }
         return definer == null
                 ? Packages.domainOf(type()) : new ProtectionDomain(null, null, definer, null);
     }

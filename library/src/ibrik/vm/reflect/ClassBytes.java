@@ -3,24 +3,27 @@ package ibrik.vm.reflect;
 import java.util.Arrays;
 
 /** Finds the parts of a class file whose format the linker has checked. A part is its offset. */
-final class ClassBytes {
+public final class ClassBytes {
     static final int UTF8 = 1;
     static final int INTEGER = 3;
     static final int FLOAT = 4;
     static final int LONG = 5;
     static final int DOUBLE = 6;
 
+    private static final int CONSTANT_COUNT = 8;
     /** By tag, the bytes of a constant that follow it. */
     private static final String CONSTANT_BYTES = "-2-4488224444--3244";
 
     private final byte[] bytes;
     private final int[] constants;
+    /** The class's flags, which follow the constants. */
+    private final int heading;
     /** Each field's and each method's flags. Name, descriptor and attributes follow them. */
     final int[] fields;
     final int[] methods;
     /** The class's own list. */
     final int attributes;
-    private int at = 8;
+    private int at = CONSTANT_COUNT;
 
     ClassBytes(byte[] bytes) {
         this.bytes = bytes;
@@ -32,10 +35,38 @@ final class ClassBytes {
             at += 1 + CONSTANT_BYTES.charAt(tag) - '0' + (tag == UTF8 ? u2(at + 1) : 0);
             index += tag == LONG || tag == DOUBLE ? 1 : 0;
         }
+        heading = at;
         at += 8 + 2 * u2(at + 6);
         fields = members();
         methods = members();
         attributes = at;
+    }
+
+    /** A copy of a file, in which the class's own constant has a name with this ASCII suffix. */
+    public static byte[] withSuffix(byte[] bytes, String suffix) {
+        ClassBytes file = new ClassBytes(bytes);
+        int own = file.constants[file.u2(file.heading + 2)];
+        int name = file.constants[file.u2(own + 1)];
+        int length = file.u2(name + 1) + suffix.length();
+        if (length > 0xffff || file.constants.length == 0xffff) {
+            throw new ClassFormatError("The class file has no room for a hidden class's name");
+        }
+        int end = file.heading + 3 + length;
+        byte[] copy = Arrays.copyOf(bytes, bytes.length + 3 + length);
+        System.arraycopy(bytes, name, copy, file.heading, 3 + file.u2(name + 1));
+        for (int index = 0; index < suffix.length(); index++) {
+            copy[end - suffix.length() + index] = (byte) suffix.charAt(index);
+        }
+        System.arraycopy(bytes, file.heading, copy, end, bytes.length - file.heading);
+        putU2(copy, file.heading + 1, length);
+        putU2(copy, own + 1, file.constants.length);
+        putU2(copy, CONSTANT_COUNT, file.constants.length + 1);
+        return copy;
+    }
+
+    private static void putU2(byte[] bytes, int offset, int value) {
+        bytes[offset] = (byte) (value >> 8);
+        bytes[offset + 1] = (byte) value;
     }
 
     private int[] members() {

@@ -7,6 +7,7 @@ import ibrik.jdk.reflect.FieldPatch;
 import ibrik.jdk.reflect.MethodPatch;
 import ibrik.jdk.reflect.RecordComponentPatch;
 import ibrik.vm.Classes;
+import ibrik.vm.Definition;
 import ibrik.vm.Loaded;
 import java.lang.ref.Reference;
 import java.lang.reflect.Constructor;
@@ -25,13 +26,15 @@ public final class LoadedDescription extends Description {
     private static final int FIELD_FLAGS = 0x50df;
     private static final int METHOD_FLAGS = 0x1dff;
 
+    public final Definition definition;
     private final Class<?> type;
     private final byte[] bytes;
     private volatile ClassBytes file;
 
-    public LoadedDescription(ClassPatch mirror, byte[] bytes) {
+    public LoadedDescription(ClassPatch mirror, Definition definition) {
+        this.definition = definition;
         this.type = (Class<?>) (Object) mirror;
-        this.bytes = bytes;
+        this.bytes = definition.bytes;
     }
 
     private ClassBytes file() {
@@ -109,7 +112,8 @@ public final class LoadedDescription extends Description {
                 continue;
             }
             boolean isStatic = Modifier.isStatic(modifiers);
-            boolean isFixed = Modifier.isFinal(modifiers) && (isStatic || type.isRecord());
+            boolean isFixed =
+                    Modifier.isFinal(modifiers) && (isStatic || type.isRecord() || type.isHidden());
             FieldPatch field = new FieldPatch(type, file.textAt(at + 2).intern(),
                     typesIn(file.textAt(at + 4)).get(0), modifiers, isFixed, 0, signatureIn(at + 6),
                     file.copyOfAttribute(at + 6, ANNOTATIONS));

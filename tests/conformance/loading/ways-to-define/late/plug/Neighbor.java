@@ -1,0 +1,5 @@
+package plug;
+
+class Neighbor {
+    static int twice() { return 2 * Definer.shared; }
+}
