@@ -128,6 +128,7 @@ pub struct Timings {
 }
 
 /// A compiled method or a dispatch stub.
+#[derive(Clone)]
 pub struct CodeSymbol {
     /// Such as `java.lang.String.indexOf(int, int)`.
     pub name: String,

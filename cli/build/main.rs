@@ -32,6 +32,7 @@ const KERNEL_SOURCES: &[&str] = &[
     "loader",
     "open-world",
     "runtime-core",
+    "signature",
 ];
 
 fn main() -> ExitCode {

@@ -162,8 +162,5 @@ pub fn read(file: &[u8]) -> Result<Firmware> {
 }
 
 fn read_raw(file: &[u8]) -> Result<Firmware> {
-    let mut kernels = boards::for_raw_firmware(file);
-    Ok(kernels.find_map(|kernel| Firmware::read_raw(file, kernel)).context(
-        "it is damaged, or another ibrik or a board crate built it; only the ELF format always runs",
-    )??)
+    Ok(Firmware::read_raw(file, boards::for_raw_firmware(file))?)
 }

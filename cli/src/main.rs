@@ -31,6 +31,7 @@ mod reflection;
 mod report;
 mod sampler;
 mod search_path;
+mod signing;
 mod source;
 mod statistics;
 mod testing;

@@ -54,6 +54,8 @@ pub enum Command {
     Flash(Flash),
     /// Show what a board on a serial port prints, and type to it
     Monitor(Monitor),
+    /// Make a pair of keys, for --sign and --public-key
+    Keygen(crate::commands::keygen::Keygen),
     /// List the USB serial adapters
     Ports {
         /// Print JSON
@@ -201,6 +203,9 @@ pub struct Program {
     /// Move the console to another UART, or switch it `off`
     #[arg(long, value_name = "UART")]
     pub console: Option<String>,
+    /// Make the board take only firmware and app images that are signed with this key
+    #[arg(long, value_name = "FILE")]
+    pub public_key: Option<PathBuf>,
     /// Refuse a program that has linkage problems, instead of warning
     #[arg(long)]
     pub strict: bool,
@@ -287,6 +292,8 @@ pub struct Emulation {
     pub qemu_arguments: Vec<OsString>,
     #[command(flatten)]
     pub port: PortOptions,
+    #[command(flatten)]
+    pub signer: crate::signing::Signer,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

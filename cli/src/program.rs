@@ -5,7 +5,7 @@ use crate::output::{self, OutputFile};
 use crate::profile::{self, Tuning};
 use crate::progress::ProgressBar;
 use crate::project::{self, Project, Scope};
-use crate::{boards, devices, options, source};
+use crate::{boards, devices, options, signing, source};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ibrik_boards::Description;
 use ibrik_builder::classpath::ClassPath;
@@ -15,6 +15,7 @@ use ibrik_builder::jdk::Jdk;
 use ibrik_builder::profile::Profiling;
 use ibrik_builder::{Assertions, Dispatch, Request, Timings};
 use ibrik_image::launch::LaunchFlags;
+use ibrik_signature::PublicKey;
 use std::env;
 use std::fs::File;
 use std::io::Read;
@@ -141,6 +142,10 @@ impl<'a> Program<'a> {
         Ok(())
     }
 
+    pub fn is_signed(&self) -> bool {
+        matches!(&self.form, Form::Firmware(firmware) if firmware.signature.is_some())
+    }
+
     /// Checks `path` as a place for output, which must not be the program itself.
     pub fn output_file(&self, path: &Path) -> Result<OutputFile> {
         let own = Path::new(&self.options.name).canonicalize().ok();
@@ -154,10 +159,14 @@ impl<'a> Program<'a> {
 
     /// Builds the program, unless it is a firmware already, which comes with no explanation.
     pub fn load(self) -> Result<(Firmware, Option<Explanation>)> {
-        match self.form {
-            Form::Firmware(firmware) => Ok((*firmware, None)),
-            _ => self.build().map(|(firmware, explanation)| (firmware, Some(explanation))),
+        let Form::Firmware(mut firmware) = self.form else {
+            return self.build().map(|(firmware, explanation)| (firmware, Some(explanation)));
+        };
+        let is_open = firmware.launch().flags.contains(LaunchFlags::OPEN_WORLD);
+        if let Some(key) = public_key(self.options, self.board, is_open)? {
+            signing::set_key(&mut firmware, key);
         }
+        Ok((*firmware, None))
     }
 
     /// Likewise, for an ELF file that a debugger may read.
@@ -191,6 +200,7 @@ impl<'a> Program<'a> {
             None => Profiling::Off,
         };
         let open = self.options.open.packages();
+        let key = public_key(self.options, self.board, open.is_some())?;
         let boards::Kernels { plain, with_drivers } = match open {
             Some(_) => boards::Kernels::for_open_world(self.board)?,
             None => boards::Kernels::of(self.board)?,
@@ -243,6 +253,7 @@ impl<'a> Program<'a> {
         if has_drivers || self.board.own.is_some() {
             devices::describe_to(&mut firmware, self.board, has_drivers.then_some(console))?;
         }
+        key.inspect(|&key| signing::set_key(&mut firmware, key));
         Ok((firmware, built.explanation))
     }
 
@@ -301,6 +312,18 @@ impl Form {
     }
 }
 
+fn public_key(
+    options: &options::Program,
+    board: &Description,
+    is_open: bool,
+) -> Result<Option<PublicKey>> {
+    options
+        .public_key
+        .as_deref()
+        .map(|path| signing::public_key_for(board, is_open, path))
+        .transpose()
+}
+
 /// Stores the options of a run in `firmware`, if its board can follow them.
 pub fn set_launch(
     firmware: &mut Firmware,
@@ -318,9 +341,9 @@ pub fn set_launch(
         "this firmware's kernel is built for size, and has neither --trace nor --gc-stress\n  \
          help: give the option to `ibrik build`, or run the program that it was built from"
     );
-    let LaunchOptions { flags, devices, console, board: file, .. } = firmware.launch();
+    let LaunchOptions { flags, devices, console, board: file, key, .. } = firmware.launch();
     let flags = launch.flags | flags & LaunchFlags::OPEN_WORLD;
-    let launch = &LaunchOptions { flags, devices, console, board: file, ..launch.clone() };
+    let launch = &LaunchOptions { flags, devices, console, board: file, key, ..launch.clone() };
     Ok(firmware.set_launch(launch, board.default_stack_bytes)?)
 }
 

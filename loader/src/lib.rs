@@ -4,6 +4,7 @@
 //! An upload is gathered and checked in RAM, and only then written, to the slot that the board does
 //! not depend on. The new firmware boots once, on *trial*. Unless it confirms itself, through the
 //! [`Handoff`] that it is given, the next reset boots the old one. Power may fail at any moment.
+//! Once a board has a firmware with a key, it takes only uploads that are signed with that key.
 //!
 //! This crate knows no processor and no device, so all of it is tested on the host. A board's
 //! loader gives [`resident::run`] a serial line, a volume and RAM, and enters what that leaves there.

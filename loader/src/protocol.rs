@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable, bytes_of};
 use ibrik_console::Wire;
 use ibrik_console::loader as link;
 use ibrik_image::header::BoardName;
+use ibrik_signature::PublicKey;
 
 /// New requests and longer answers do not change it.
 pub const VERSION: u32 = 1;
@@ -51,7 +52,7 @@ pub enum Request<'a> {
 pub enum Answer {
     Description(Description),
     Received(u32),
-    /// Thousandths of a [`Request::Store`]. Another answer follows.
+    /// Thousandths of a [`Request::Store`], or zero during checks. Another answer follows.
     Progress(u32),
     /// The index of the slot.
     Stored(u32),
@@ -68,6 +69,8 @@ pub struct Description {
     pub ram_bytes: u32,
     pub slot_bytes: u32,
     pub slots: [SlotSummary; 2],
+    /// What uploads have to be signed with, or zeros.
+    pub key: PublicKey,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -116,6 +119,14 @@ pub enum Refusal {
     NoVolume = 7,
     #[error("the board's flash or card does not keep what is written to it")]
     StorageFailed = 8,
+    #[error("the board takes only signed firmware, and this is not signed")]
+    Unsigned = 9,
+    #[error("the firmware is signed with another key than the board's")]
+    OtherKey = 10,
+    #[error("the firmware has no key of its own, and would leave the board open")]
+    Keyless = 11,
+    #[error("the firmware's signature does not fit it")]
+    WrongSignature = 12,
 }
 
 impl Refusal {
@@ -130,6 +141,10 @@ impl Refusal {
             Damaged,
             NoVolume,
             StorageFailed,
+            Unsigned,
+            OtherKey,
+            Keyless,
+            WrongSignature,
         ]
         .into_iter()
         .find(|&refusal| refusal as u32 == code)

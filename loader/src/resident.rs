@@ -2,20 +2,27 @@
 //!
 //! It listens for a moment after every reset, so a host can reach it whatever the slots hold. Once
 //! a host has spoken it stays, until that host lets it go or falls silent.
+//!
+//! An upload is stored or run only through `checked`, which holds it against the board's key.
 
 use crate::protocol::{self, Answer, Description, PAGE_BYTES, Refusal, Request, SlotSummary};
 use crate::slots::{self, Choice, Slots, State};
 use crate::{Extent, Handoff, Manifest, Standing};
+use bytemuck::Zeroable;
 use core::ops::Range;
 use embedded_storage::nor_flash::NorFlash;
 use ibrik_console::loader::Listener;
 use ibrik_console::{Wire, board as console};
 use ibrik_image::Address;
 use ibrik_image::header::BoardName;
+use ibrik_signature::PublicKey;
 
 /// How long the loader waits for a host's first word, and for each later one.
 pub const WINDOW_MS: u64 = 200;
 pub const PATIENCE_MS: u64 = 5000;
+
+/// How much of an upload is hashed between two signs of life. The data cache may be off.
+const HASHING_STEP_BYTES: usize = 64 << 10;
 
 /// The board's serial line, and a clock to listen by.
 pub trait Line: Wire {
@@ -28,7 +35,7 @@ pub trait Line: Wire {
 pub struct Board<'a, L, V> {
     pub name: BoardName,
     pub line: L,
-    /// Without them, the loader can still run an upload.
+    /// Without them the loader takes no upload, since it cannot know whether the board has a key.
     pub slots: Option<Slots<V>>,
     /// For [`Handoff::driver`].
     pub driver: [u32; 3],
@@ -55,6 +62,8 @@ pub fn run<L: Line, V: NorFlash>(board: &mut Board<L, V>) -> usize {
 struct Upload {
     manifest: Manifest,
     received: u32,
+    /// The board's key, until the upload has been found to have its signature.
+    owed_to: Option<PublicKey>,
     /// The slot that it is in, so that a repeated request does not write it twice.
     stored: Option<u32>,
 }
@@ -94,7 +103,9 @@ impl<L: Line, V: NorFlash> Board<'_, L, V> {
             Request::Begin(manifest) => {
                 *upload = None;
                 manifest.check(self.name, self.address, self.ram.len())?;
-                *upload = Some(Upload { manifest, received: 0, stored: None });
+                let owed_to = self.slots.as_mut().ok_or(Refusal::NoVolume)?.key()?;
+                owed_to.map_or(Ok(()), |key| manifest.check_claims(key))?;
+                *upload = Some(Upload { manifest, received: 0, owed_to, stored: None });
                 Answer::Done
             }
             Request::Data { offset, bytes } => {
@@ -117,8 +128,11 @@ impl<L: Line, V: NorFlash> Board<'_, L, V> {
                 }
                 Answer::Received(upload.received)
             }
-            Request::Store => Answer::Stored(self.store(self.checked(upload)?, ticket)?),
-            Request::Run => self.checked(upload).map(|_| Answer::Done)?,
+            Request::Store => {
+                let upload = self.checked(upload, ticket)?;
+                Answer::Stored(self.store(upload, ticket)?)
+            }
+            Request::Run => self.checked(upload, ticket).map(|_| Answer::Done)?,
             Request::Boot => Answer::Done,
             Request::Unknown => return Err(Refusal::UnknownFormat),
         };
@@ -139,20 +153,36 @@ impl<L: Line, V: NorFlash> Board<'_, L, V> {
     }
 
     fn describe(&mut self) -> Description {
+        let key = self.slots.as_mut().and_then(|slots| slots.key().ok()?);
         Description {
             version: protocol::VERSION,
             board: self.name,
             ram_bytes: self.ram.len() as u32,
             slot_bytes: self.slots.as_ref().map_or(0, |it| slots::capacity(it.layout())),
             slots: self.slots.as_mut().map_or([None; 2], Slots::survey).map(SlotSummary::of),
+            key: key.unwrap_or(PublicKey::zeroed()),
         }
     }
 
-    fn checked<'u>(&self, upload: &'u mut Option<Upload>) -> Result<&'u mut Upload, Refusal> {
+    /// No request changes an upload that is whole, so what has passed once stays good.
+    fn checked<'u>(
+        &mut self,
+        upload: &'u mut Option<Upload>,
+        ticket: u8,
+    ) -> Result<&'u mut Upload, Refusal> {
         let upload = upload.as_mut().filter(|it| it.received == it.manifest.bytes);
         let upload = upload.ok_or(Refusal::Incomplete)?;
-        let found = crc32fast::hash(&self.ram[..upload.received as usize]);
-        if found == upload.manifest.checksum { Ok(upload) } else { Err(Refusal::Damaged) }
+        let firmware = &self.ram[..upload.received as usize];
+        if crc32fast::hash(firmware) != upload.manifest.checksum {
+            return Err(Refusal::Damaged);
+        }
+        if let Some(key) = upload.owed_to {
+            let steps = firmware.chunks(HASHING_STEP_BYTES);
+            let steps = steps.inspect(|_| Answer::Progress(0).send(&mut self.line, ticket));
+            upload.manifest.verify(key, steps)?;
+            upload.owed_to = None;
+        }
+        Ok(upload)
     }
 
     fn store(&mut self, upload: &mut Upload, ticket: u8) -> Result<u32, Refusal> {

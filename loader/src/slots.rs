@@ -1,7 +1,7 @@
 //! The two slots, and the order of writes that makes a loss of power harmless.
 //!
 //! ```text
-//! | firmware ...            | header | tried | confirmed | spare |
+//! | firmware ...            | header | tried | confirmed | header again |
 //! ```
 //!
 //! Each slot tells its own state in its last four sectors, so there is no shared record to tear, and
@@ -13,6 +13,11 @@
 //! 3. The header is written, with a higher sequence number than the other slot's: the switch.
 //! 4. `tried` is written before the firmware first runs. Any trace of it counts.
 //! 5. The firmware writes `confirmed`. Only the whole of it counts.
+//!
+//! The board's key is in the header of the *guardian*: the newest confirmed slot, or failing that the
+//! newest. It counts even if that slot's firmware is damaged. An older slot with another key, or with
+//! none, is *retired*: it is neither booted nor kept, so no fallback leads to it. A guardian with a key
+//! is overwritten only while the other slot has one too, so a board never loses it.
 
 use crate::protocol::Refusal;
 use crate::sector::{self, ERASED, SECTOR_BYTES, Sector};
@@ -20,6 +25,7 @@ use crate::{Extent, Handoff, Layout, Manifest, Standing};
 use bytemuck::{Pod, Zeroable};
 use core::cmp::Reverse;
 use embedded_storage::nor_flash::NorFlash;
+use ibrik_signature::PublicKey;
 
 const SECTOR: u32 = SECTOR_BYTES as u32;
 pub(crate) const TRAILER_BYTES: u32 = 4 * SECTOR;
@@ -53,6 +59,15 @@ pub struct Slot {
     pub state: State,
     pub sequence: u32,
     pub manifest: Manifest,
+}
+
+impl Slot {
+    fn is_retired_by(&self, guardian: Option<Slot>) -> bool {
+        guardian.is_some_and(|Slot { sequence, manifest, .. }| {
+            self.sequence < sequence
+                && manifest.key().is_some_and(|key| self.manifest.key() != Some(key))
+        })
+    }
 }
 
 /// The firmware that [`Slots::load`] has chosen.
@@ -91,22 +106,12 @@ impl<V: NorFlash> Slots<V> {
 
     /// What the slots' last sectors say. One that cannot be read is as good as empty.
     pub fn survey(&mut self) -> [Option<Slot>; 2] {
-        [0, 1].map(|index| {
-            let [header, tried, confirmed] =
-                self.trailer(index).map(|offset| sector::read(&mut self.volume, offset).ok());
-            let Header { manifest, sequence } = sector::unseal(&header?)?;
-            let state = match () {
-                () if confirmed == Some(CONFIRMED) => State::Confirmed,
-                () if tried == Some(ERASED) => State::New,
-                () => State::Tried,
-            };
-            (manifest.bytes <= capacity(&self.layout)).then_some(Slot {
-                index,
-                state,
-                sequence,
-                manifest,
-            })
-        })
+        [0, 1].map(|index| self.slot(index).unwrap_or(None))
+    }
+
+    /// The key that uploads have to be signed with. A slot that cannot be read might have one.
+    pub fn key(&mut self) -> Result<Option<PublicKey>, Refusal> {
+        Ok(guardian([self.slot(0)?, self.slot(1)?]).and_then(|slot| slot.manifest.key()))
     }
 
     /// Writes `firmware`, which is what `manifest` describes, so that the next boot tries it.
@@ -121,20 +126,22 @@ impl<V: NorFlash> Slots<V> {
             return Err(Refusal::TooLarge);
         }
         let slots = self.survey();
-        let by_worth = ranked(slots, |slot| slot.state == State::Confirmed);
-        let kept = by_worth.into_iter().flatten().find(|slot| {
+        let intact = by_worth(in_service(slots)).into_iter().flatten().find(|slot| {
             self.is_intact(self.layout.slots[slot.index], &slot.manifest, &mut || report(0))
         });
+        let kept = intact.or(guardian(slots));
         let index = kept.map_or(0, |kept| 1 - kept.index);
         let sequence = slots.iter().flatten().map(|slot| slot.sequence).max().unwrap_or(0) + 1;
 
-        let (extent, [header_offset, ..]) = (self.layout.slots[index], self.trailer(index));
+        let (extent, [header_offset, _, _, copy_offset]) =
+            (self.layout.slots[index], self.trailer(index));
         self.erase(extent, manifest.bytes, |share| report(share / 2))
             .and_then(|()| self.write(extent, firmware, |share| report(500 + share / 2)))
             .map_err(|_| Refusal::StorageFailed)?;
         let header = sector::seal(&Header { manifest: *manifest, sequence });
         let is_stored = self.is_intact(extent, manifest, &mut || report(1000))
             && self.volume.write(header_offset, &header).is_ok()
+            && self.volume.write(copy_offset, &header).is_ok()
             && self.survey()[index]
                 == Some(Slot { index, state: State::New, sequence, manifest: *manifest });
         is_stored.then_some(index).ok_or(Refusal::StorageFailed)
@@ -143,12 +150,12 @@ impl<V: NorFlash> Slots<V> {
     /// Copies the firmware that is to run to `ram`: the newest that is intact, that `can_run`, and
     /// that has not failed its trial. One that has is still better than none.
     pub fn load(&mut self, ram: &mut [u8], can_run: impl Fn(&Manifest) -> bool) -> Option<Choice> {
-        let slots = self.survey();
+        let slots = self.erase_retired();
         let [first, second] = ranked(slots, |slot| slot.state != State::Tried);
         let has_fallback = second.is_some_and(|slot| slot.state != State::Tried);
         [(first, has_fallback), (second, false)].into_iter().find_map(|(slot, has_fallback)| {
             let slot = slot.filter(|it| can_run(&it.manifest) && self.copy(it, ram))?;
-            let [_, tried, confirmation] = self.trailer(slot.index);
+            let [_, tried, confirmation, _] = self.trailer(slot.index);
             let is_recorded = slot.state != State::New || self.mark_tried(tried);
             let standing = match slot.state {
                 State::Confirmed => Standing::Confirmed,
@@ -173,9 +180,34 @@ impl<V: NorFlash> Slots<V> {
             })
     }
 
-    /// The offsets of a slot's header and of its two marks.
-    fn trailer(&self, index: usize) -> [u32; 3] {
-        [0, 1, 2].map(|sector| self.layout.slots[index].end() - TRAILER_BYTES + sector * SECTOR)
+    /// Either copy of the header will do, so that no one sector's decay loses the key.
+    fn slot(&mut self, index: usize) -> Result<Option<Slot>, Refusal> {
+        let [header, tried, confirmed, copy] =
+            self.trailer(index).map(|offset| sector::read(&mut self.volume, offset).ok());
+        header.or(copy).ok_or(Refusal::StorageFailed)?;
+        let state = match () {
+            () if confirmed == Some(CONFIRMED) => State::Confirmed,
+            () if tried == Some(ERASED) => State::New,
+            () => State::Tried,
+        };
+        let header = [header, copy].iter().flatten().find_map(sector::unseal::<Header>);
+        let header = header.filter(|it| it.manifest.bytes <= capacity(&self.layout));
+        Ok(header.map(|Header { manifest, sequence }| Slot { index, state, sequence, manifest }))
+    }
+
+    /// Gives the other slots. A retired one would be back in service if the guardian's mark decayed.
+    fn erase_retired(&mut self) -> [Option<Slot>; 2] {
+        let slots = self.survey();
+        for slot in slots.iter().flatten().filter(|slot| slot.is_retired_by(guardian(slots))) {
+            // If this fails it is still not booted, and the next reset tries again.
+            let _ = self.erase(self.layout.slots[slot.index], 1, |_| ());
+        }
+        in_service(slots)
+    }
+
+    /// The offsets of a slot's header, of its two marks, and of the header's copy.
+    fn trailer(&self, index: usize) -> [u32; 4] {
+        [0, 1, 2, 3].map(|sector| self.layout.slots[index].end() - TRAILER_BYTES + sector * SECTOR)
     }
 
     fn mark_tried(&mut self, offset: u32) -> bool {
@@ -252,6 +284,18 @@ impl<V: NorFlash> Slots<V> {
 fn ranked(mut slots: [Option<Slot>; 2], is_preferred: fn(&Slot) -> bool) -> [Option<Slot>; 2] {
     slots.sort_unstable_by_key(|slot| Reverse(slot.map(|it| (is_preferred(&it), it.sequence))));
     slots
+}
+
+fn by_worth(slots: [Option<Slot>; 2]) -> [Option<Slot>; 2] {
+    ranked(slots, |slot| slot.state == State::Confirmed)
+}
+
+fn guardian(slots: [Option<Slot>; 2]) -> Option<Slot> {
+    by_worth(slots)[0]
+}
+
+fn in_service(slots: [Option<Slot>; 2]) -> [Option<Slot>; 2] {
+    slots.map(|slot| slot.filter(|slot| !slot.is_retired_by(guardian(slots))))
 }
 
 fn thousandths(done: usize, total: usize) -> u32 {

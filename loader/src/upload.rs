@@ -168,20 +168,30 @@ impl<'a, P: Port> Session<'a, P> {
         self.ask(Request::Boot, |_| ()).map(drop)
     }
 
-    /// The same, for when the line may be dead: it does not wait for an answer.
+    /// The same, for when the line may be dead: it asks only once. It does listen, or the next session
+    /// would take late answers to this one's knocks for a loader that is still there.
     pub fn abandon(&mut self) {
-        let _ = self.put(|mut wire| Request::Boot.send(&mut wire, 0));
+        let _ = self.ask_up_to(1, Request::Boot, |_| ());
     }
 
     fn ask(
         &mut self,
+        request: Request,
+        report: impl FnMut(u32),
+    ) -> Result<Answer, Error<P::Error>> {
+        self.ask_up_to(ATTEMPTS, request, report)
+    }
+
+    fn ask_up_to(
+        &mut self,
+        attempts: u32,
         request: Request,
         mut report: impl FnMut(u32),
     ) -> Result<Answer, Error<P::Error>> {
         // Knocks have ticket zero, and many answers to them may still come.
         self.ticket = self.ticket.checked_add(1).unwrap_or(1);
         let ticket = self.ticket;
-        for _ in 0..ATTEMPTS {
+        for _ in 0..attempts {
             self.put(|mut wire| request.send(&mut wire, ticket))?;
             let mut deadline = self.due(ANSWER_MS);
             while let Some(heard) = self.listen(deadline)? {

@@ -24,4 +24,5 @@ mod rebuilding;
 mod reflection;
 mod running;
 mod sandbox;
+mod signing;
 mod threads;

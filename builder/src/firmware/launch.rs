@@ -2,6 +2,7 @@
 
 use ibrik_image::launch::{Launch, LaunchFlags};
 use ibrik_image::{Address, Span};
+use ibrik_signature::PublicKey;
 
 /// What can change in a finished firmware. No text may hold a zero byte.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,8 +20,10 @@ pub struct LaunchOptions {
     /// The table of devices, and the console's place in it, as [`Launch`] has them.
     pub devices: Vec<u8>,
     pub console: u32,
-    /// The board file, if there is one. It ends the section, and only the host reads it.
+    /// The board file, if there is one. It follows the properties, and only the host reads it.
     pub board: String,
+    /// What uploads and app images have to be signed with. It ends the section.
+    pub key: Option<PublicKey>,
 }
 
 impl LaunchOptions {
@@ -47,12 +50,14 @@ impl LaunchOptions {
             console,
         };
         bytes.extend(self.board.bytes());
+        self.key.inspect(|key| key.append_to(&mut bytes));
         bytes[..size_of::<Launch>()].copy_from_slice(bytemuck::bytes_of(&launch));
         (launch, bytes)
     }
 
     /// Reads the section that lies at `start`.
     pub(super) fn decode(section: &[u8], start: Address) -> Option<LaunchOptions> {
+        let (section, key) = PublicKey::split(section);
         let launch: Launch = bytemuck::pod_read_unaligned(section.get(..size_of::<Launch>())?);
         let bytes = |span: Span| {
             section.get(span.start.0.saturating_sub(start.0) as usize..)?.get(..span.bytes as usize)
@@ -79,6 +84,7 @@ impl LaunchOptions {
             devices: bytes(launch.devices)?.into(),
             console: launch.console,
             board: str::from_utf8(rest.unwrap_or_default()).ok()?.into(),
+            key,
         })
     }
 }

@@ -25,6 +25,7 @@ use elf::{Executable, Segment};
 use ibrik_image::header::{Header, Identity, ImageError, Section};
 use ibrik_image::kernel::{ABI_HASH, KERNEL_INFO_SYMBOL, KernelInfo};
 use ibrik_image::{Address, Arena, Isa, Span};
+use ibrik_signature::{Rejection, Signature};
 use object::elf::{PF_R, PF_W, PF_X, SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE};
 use object::elf::{SHT_NOBITS, SHT_PROGBITS, STB_GLOBAL, STB_LOCAL, STT_FUNC};
 
@@ -33,6 +34,9 @@ const SECTION_PREFIX: &str = ".java.";
 
 /// The symbol that tells disassemblers that what follows is Thumb code.
 const THUMB_MARK: &str = "$t";
+
+/// More than a kernel has of variables that start as zeros. Only a damaged file asks for more.
+const MOST_GAP_BYTES: usize = 4 << 20;
 
 /// Why a file is not a firmware that can run. Each reads on from "FILE cannot be run: ".
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,6 +51,8 @@ pub enum FirmwareError {
     UnknownVersion(u32),
     #[error(transparent)]
     Image(#[from] ImageError),
+    #[error(transparent)]
+    Signature(#[from] Rejection),
 }
 
 #[derive(Clone)]
@@ -59,11 +65,8 @@ pub struct Kernel {
 impl Kernel {
     pub fn parse(file: &[u8]) -> Result<Kernel, FirmwareError> {
         let executable = Executable::parse(file).map_err(|_| FirmwareError::Foreign)?;
-        // Another version's record has other tables at its end, but it starts the same.
-        let mut record =
-            executable.bytes_of(KERNEL_INFO_SYMBOL).ok_or(FirmwareError::Foreign)?.to_vec();
-        record.resize(size_of::<KernelInfo>(), 0);
-        let info: KernelInfo = bytemuck::pod_read_unaligned(&record);
+        let info =
+            read_info(executable.bytes_of(KERNEL_INFO_SYMBOL).ok_or(FirmwareError::Foreign)?);
         let isa = Isa::from_code(info.isa).ok_or(FirmwareError::Foreign)?;
         Ok(Kernel { executable, info, isa })
     }
@@ -92,18 +95,38 @@ impl Kernel {
         self.executable.segments.iter().map(|segment| segment.bytes.len()).sum()
     }
 
+    /// Of its memory up to the image, gaps and all, so that it can be checked in every format.
     fn checksum(&self) -> u32 {
-        let mut hasher = crc32fast::Hasher::new();
-        self.executable.segments.iter().for_each(|segment| hasher.update(&segment.bytes));
+        let (pieces, mut hasher) = (self.executable.loaded(), crc32fast::Hasher::new());
+        let start = self.executable.segments.first().map_or(0, |segment| segment.address as u32);
+        let (first, bytes) =
+            (pieces.first().map_or(0, |it| it.0), self.info.image_start.0.wrapping_sub(start));
+        let next_offsets = pieces.iter().skip(1).map(|it| (it.0 - first) as u32).chain([bytes]);
+        for (&(address, piece), next) in pieces.iter().zip(next_offsets) {
+            let gap =
+                (next.wrapping_sub((address - first) as u32) as usize).saturating_sub(piece.len());
+            hasher.update(piece);
+            hasher.update(&vec![0; gap.min(MOST_GAP_BYTES)]);
+        }
         hasher.finalize()
     }
 }
 
+/// Another version's record has other tables at its end, but it starts the same.
+fn read_info(record: &[u8]) -> KernelInfo {
+    let mut record = record[..record.len().min(size_of::<KernelInfo>())].to_vec();
+    record.resize(size_of::<KernelInfo>(), 0);
+    bytemuck::pod_read_unaligned(&record)
+}
+
+#[derive(Clone)]
 pub struct Firmware {
     kernel: Kernel,
     image: Vec<u8>,
     header: Header,
     symbols: Vec<CodeSymbol>,
+    /// It follows the firmware in its file. Other launch options make it void, and drop it.
+    pub signature: Option<Signature>,
 }
 
 impl Firmware {
@@ -117,12 +140,13 @@ impl Firmware {
         header.identity.check_for(kernel.info.board, kernel.info.image_start)?;
         header.identity.kernel_checksum = kernel.checksum();
         header.seal(&mut image);
-        Ok(Firmware { header: Header::read(&image)?, kernel, image, symbols })
+        Ok(Firmware { header: Header::read(&image)?, kernel, image, symbols, signature: None })
     }
 
     /// Reads back what [`Firmware::to_elf`] wrote, in this version of ibrik or another.
     pub fn read(file: &[u8]) -> Result<Firmware, FirmwareError> {
         seal::check(file)?;
+        let (_, signature) = Signature::split(file)?;
         let mut kernel = Kernel::parse(file)?;
         let (isa, start) = (kernel.isa, kernel.isa.widen(kernel.info.image_start));
         let Executable { segments, sections, .. } = &mut kernel.executable;
@@ -141,7 +165,7 @@ impl Firmware {
         if header.identity.kernel_checksum != kernel.checksum() {
             return Err(ImageError::OtherKernel.into());
         }
-        Ok(Firmware { kernel, image, header, symbols })
+        Ok(Firmware { kernel, image, header, symbols, signature })
     }
 
     pub fn kernel(&self) -> &Kernel {
@@ -211,6 +235,7 @@ impl Firmware {
         let (mut header, offset) = (self.header, self.launch_offset());
         let (_, section) = options.encode(header.identity.launch.start);
         header.identity.launch.bytes = section.len() as u32;
+        self.signature.take_if(|_| self.image[offset..] != section);
         self.image.splice(offset.., section);
         header.seal(&mut self.image);
         self.header = bytemuck::pod_read_unaligned(&self.image[..size_of::<Header>()]);
@@ -219,6 +244,7 @@ impl Firmware {
     pub fn to_elf(&self) -> Vec<u8> {
         let mut file = self.executable().write(seal::BYTES);
         seal::apply(&mut file);
+        self.signature.inspect(|signature| signature.append_to(&mut file));
         file
     }
 

@@ -8,12 +8,14 @@ use crate::flashing::{self, Upload, Visit, disk::Disk, image};
 use crate::formats::BootFiles;
 use crate::port::{Port, PortOptions};
 use crate::program::{self, Program};
+use crate::signing::{self, Signer};
 use crate::{options, output};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use ibrik_boards::Medium;
 use ibrik_builder::firmware::Firmware;
 use ibrik_console::host::Receiver;
+use ibrik_signature::PublicKey;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -37,6 +39,8 @@ pub struct Flash {
     /// How to reach a microcontroller's flash [default: the first whose tool is installed]
     #[arg(long, value_enum, value_name = "WAY", conflicts_with = "disk")]
     via: Option<Way>,
+    #[command(flatten)]
+    signer: Signer,
     #[command(flatten)]
     program: options::Program,
     #[command(flatten)]
@@ -62,9 +66,11 @@ pub fn perform(options: &Flash) -> Result<ExitCode> {
 }
 
 fn build(options: &Flash, program: Program) -> Result<Firmware> {
+    let key = options.signer.key_for_firmware(program.board)?;
     let (board, (mut firmware, _)) = (program.board, program.load()?);
     let launch = options.launch.over(firmware.launch());
     program::set_launch(&mut firmware, board, &launch)?;
+    key.map_or(Ok(()), |key| signing::sign(&mut firmware, &key))?;
     Ok(firmware)
 }
 
@@ -100,6 +106,7 @@ fn install(options: &Flash, program: Program, medium: Medium, path: &Path) -> Re
         upload.size(),
         path.display()
     ));
+    upload.key().inspect(announce);
     Ok(())
 }
 
@@ -110,6 +117,7 @@ fn update(options: &Flash, program: Program) -> Result<ExitCode> {
         (Upload::of(&firmware)?, Log::table(&firmware.to_elf())?, port.wait);
     let mut visit = Visit::begin(&mut port)?;
     visit.store(&upload)?;
+    let new_key = upload.key().filter(|&key| visit.key() != Some(key));
     let (has_fallback, receiver) = (visit.has_fallback(), visit.boot()?);
 
     let mut watch = Watch::new(port, receiver, Log::new(table.as_ref()));
@@ -124,7 +132,12 @@ fn update(options: &Flash, program: Program) -> Result<ExitCode> {
         bail!("the new firmware {}; {outlook}\n  help: {}", failure.cause, failure.help);
     }
     output::say("The new firmware has confirmed itself");
+    new_key.inspect(announce);
     if options.monitor { monitor::follow(watch, None, false) } else { Ok(ExitCode::SUCCESS) }
+}
+
+fn announce(key: &PublicKey) {
+    output::say(format_args!("The board now takes only what is signed with the key {key}"));
 }
 
 struct Failure {

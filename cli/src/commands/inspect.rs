@@ -1,5 +1,6 @@
 //! `ibrik inspect`.
 
+use crate::flashing::Upload;
 use crate::options::Inspect;
 use crate::program::Program;
 use crate::report;
@@ -29,6 +30,7 @@ fn describe(firmware: &Firmware) -> Value {
     let chosen = |bytes: u32| (bytes != 0).then_some(bytes);
     let rows =
         |texts: &[String]| texts.iter().map(|text| json!({ "text": text })).collect::<Value>();
+    let signer = firmware.signature.and_then(|_| Upload::of(firmware).ok()?.true_signer());
     json!({
         "board": identity.board.as_str(),
         "format_version": identity.format_version,
@@ -41,6 +43,8 @@ fn describe(firmware: &Firmware) -> Value {
         "cores": launch.cores.max(1),
         "arguments": rows(&launch.arguments),
         "properties": rows(&launch.properties),
+        "public_key": launch.key.map(|key| key.to_string()),
+        "signed_by": signer.map(|key| key.to_string()),
         "sections": explain::sections(firmware),
     })
 }

@@ -12,6 +12,7 @@ pub mod emulate;
 pub mod flash;
 pub mod harness;
 mod inspect;
+pub mod keygen;
 pub mod monitor;
 pub mod new;
 pub mod replay;
@@ -34,6 +35,7 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Harness(options) => harness::perform(options)?,
         Command::Doctor(options) => return doctor::perform(&options),
         Command::New(options) => new::perform(&options)?,
+        Command::Keygen(options) => keygen::perform(&options)?,
         Command::Completions(options) => completions::perform(&options)?,
         Command::Flash(options) => return flash::perform(&options),
         Command::Monitor(options) => return monitor::perform(&options),

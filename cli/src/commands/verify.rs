@@ -25,6 +25,8 @@ pub struct Verify {
     /// The speed of the port [default: 115200, as on every board]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(50..))]
     baud: Option<u32>,
+    #[command(flatten)]
+    signer: crate::signing::Signer,
     /// Fail a test whose program computes for longer without waiting [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = crate::options::seconds)]
     timeout: Option<Duration>,
@@ -74,6 +76,7 @@ impl Verify {
             ("jdk", Some(jdk.home.display().to_string())),
             ("port", self.port.clone()),
             ("baud", self.baud.map(|it| it.to_string())),
+            ("sign", self.signer.sign.as_ref().map(|it| it.display().to_string())),
             ("trace", self.trace.clone()),
             ("vcd-dir", self.vcd_dir.as_ref().map(|it| it.display().to_string())),
         ];

@@ -20,10 +20,12 @@ use crate::emulator::{Process, Qemu};
 use crate::flashing::{self, Upload, Visit};
 use crate::options::Emulation;
 use crate::port::Port;
+use crate::signing;
 use crate::statistics::Statistics;
 use anyhow::{Result, bail, ensure};
 use ibrik_boards::Description;
 use ibrik_builder::firmware::Firmware;
+use ibrik_signature::PrivateKey;
 use lease::Lease;
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -52,7 +54,7 @@ pub enum Ending {
 pub enum Target {
     Qemu(Qemu, Emulation),
     /// A board whose resident loader runs the firmware from RAM, and leaves its slots as they are.
-    Port(Port),
+    Port(Port, Option<PrivateKey>),
 }
 
 impl Target {
@@ -71,7 +73,8 @@ impl Target {
              help: leave out one or the other"
         );
         flashing::storage(board)?;
-        Port::open(&options.port).map(Target::Port)
+        let key = options.signer.key()?;
+        Ok(Target::Port(Port::open(&options.port)?, key))
     }
 
     /// Runs `firmware` from reset. Call it on the main thread, with no earlier connection left.
@@ -91,8 +94,10 @@ impl Target {
                     link::Booting { elf, folder: Some(folder), receiver: Default::default() };
                 Ok(Connection::open(Carrier::Qemu(qemu), from_board, to_board, firmware, sink))
             }
-            Target::Port(port) => {
-                let (mut port, upload) = (port.clone(), Upload::of(firmware)?);
+            Target::Port(port, key) => {
+                let mut firmware = firmware.clone();
+                key.iter().try_for_each(|key| signing::sign(&mut firmware, key))?;
+                let (mut port, upload) = (port.clone(), Upload::of(&firmware)?);
                 let receiver = Visit::begin(&mut port)?.run(&upload)?;
                 let (lease, firmware) =
                     (Lease::new(port), link::Booting { elf, folder: None, receiver });

@@ -13,6 +13,7 @@ use ibrik_boards::{ALL, Description, Storage};
 use ibrik_builder::firmware::{Firmware, Size};
 use ibrik_image::Address;
 use ibrik_loader::Manifest;
+use ibrik_signature::{PrivateKey, PublicKey, Signature};
 
 /// A firmware in the form that a loader takes.
 pub struct Upload {
@@ -28,7 +29,24 @@ impl Upload {
         let manifest = manifest.context(
             "the firmware was built by an ibrik that had no loader\n  help: build it again",
         )?;
-        Ok(Upload { manifest, bytes })
+        Ok(Upload {
+            manifest: manifest.with_keys(firmware.launch().key, firmware.signature),
+            bytes,
+        })
+    }
+
+    pub fn sign(&self, key: &PrivateKey) -> Signature {
+        self.manifest.sign(key, &self.bytes)
+    }
+
+    /// The key that has signed it, if the signature fits.
+    pub fn true_signer(&self) -> Option<PublicKey> {
+        self.manifest.signer().filter(|&key| self.manifest.verify(key, [&*self.bytes]).is_ok())
+    }
+
+    /// The key that it was built with.
+    pub fn key(&self) -> Option<PublicKey> {
+        self.manifest.key()
     }
 
     pub fn size(&self) -> Size {

@@ -8,6 +8,7 @@ use ibrik_console::host::Receiver;
 use ibrik_loader::protocol::{self, Description, Refusal};
 use ibrik_loader::slots::State;
 use ibrik_loader::upload::{Error, Session};
+use ibrik_signature::PublicKey;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::time::Duration;
 
@@ -52,6 +53,11 @@ impl<'a> Visit<'a> {
     /// Whether a firmware that fails its trial has another to give way to.
     pub fn has_fallback(&self) -> bool {
         self.loader.slots.iter().any(|slot| slot.state() == Some(State::Confirmed))
+    }
+
+    /// What the board wants uploads signed with.
+    pub fn key(&self) -> Option<PublicKey> {
+        self.loader.key.unless_zero()
     }
 
     /// Runs `upload` from RAM. Gives the receiver that has to go on reading the port.
@@ -113,7 +119,12 @@ impl<'a> Visit<'a> {
     fn send(&mut self, Upload { manifest, bytes }: &Upload) -> Result<()> {
         let bar = bar("[{bar:30}] {bytes}/{total_bytes}, {eta} left", bytes.len());
         let sent = self.session.send(manifest, bytes, |done| bar.set_position(done as u64));
-        sent.map_err(|error| explain(error, &self.port))
+        sent.map_err(|error| match (&error, self.key()) {
+            (Error::Refused(Refusal::Unsigned | Refusal::OtherKey), Some(key)) => {
+                anyhow!("{}\n  note: the board's key is {key}", explain(error, &self.port))
+            }
+            _ => explain(error, &self.port),
+        })
     }
 
     /// If the loader does not hear that either, it soon loses patience, to the same effect.
@@ -141,6 +152,13 @@ fn explain(error: Error<anyhow::Error>, port: &str) -> anyhow::Error {
                 Refusal::NoVolume => "install the loader again, with `ibrik flash --disk`",
                 Refusal::StorageFailed => "check that it is not write-protected or worn out",
                 Refusal::Damaged | Refusal::Incomplete => "check the cable, and try again",
+                Refusal::Unsigned => {
+                    "give --sign the board's private key; new options or arguments void a file's signature"
+                }
+                Refusal::OtherKey => {
+                    "give --sign the board's private key; without it, only `ibrik flash --disk` starts afresh"
+                }
+                Refusal::Keyless | Refusal::WrongSignature => "sign it again, with --sign",
                 _ => "build the firmware with the ibrik that installed the loader",
             };
             (format!("has refused: {refusal}"), help)

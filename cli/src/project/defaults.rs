@@ -2,6 +2,7 @@
 
 use super::Project;
 use crate::options::{Emulation, Launch, Program};
+use crate::signing::Signer;
 use crate::{arguments, output, program};
 use anyhow::Result;
 use clap::{Arg, ArgMatches, Args, Command};
@@ -11,7 +12,7 @@ use std::ffi::OsString;
 const PROGRAM: &str = "name";
 
 /// These are of no project, so a mistake in one does not stop them.
-const STANDALONE: [&str; 3] = ["new", "boards", "completions"];
+const STANDALONE: [&str; 4] = ["new", "keygen", "boards", "completions"];
 
 /// Completes `words`, which follow the name of `command`, and gives the definition to parse them by.
 pub fn apply(project: &Project, command: Command, words: &mut Vec<OsString>) -> Result<Command> {
@@ -39,7 +40,10 @@ pub fn apply(project: &Project, command: Command, words: &mut Vec<OsString>) -> 
     chosen.retain(|it| {
         let is_settled =
             is_firmware && (belongs_to::<Program>(&it.id) || belongs_to::<Launch>(&it.id));
-        let is_for_runs = name == "build" && it.is_general && belongs_to::<Emulation>(&it.id);
+        let is_for_runs = name == "build"
+            && it.is_general
+            && belongs_to::<Emulation>(&it.id)
+            && !belongs_to::<Signer>(&it.id);
         !(is_settled || is_for_runs || undone.contains(&&it.id))
     });
     words.splice(..0, chosen.iter().flat_map(|it| it.words.clone()));

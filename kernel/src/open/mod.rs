@@ -6,6 +6,7 @@
 
 pub(crate) mod compile;
 mod host;
+mod signatures;
 mod space;
 
 use crate::exceptions::{or_out_of_memory, throw};
@@ -110,6 +111,9 @@ fn run_locked<B: Board>(work: &mut dyn FnMut(&mut Locked)) {
 
 /// The service: gives the address of the reply. Java makes one request at a time.
 pub extern "C" fn link<B: Board>(request: u32, a: u32, b: u32, data: u32) -> u64 {
+    if let Some(verdict) = signatures::serve::<B>(request, a, b, data) {
+        return verdict as u64;
+    }
     or_out_of_memory::<B, _>(start::<B>());
     let request = Request::from_integer(request).expect("the overlay knows the requests");
     let reply =

@@ -1,6 +1,7 @@
 //! Samples of version 1 of every format. Boards in the field have these bytes: never change them.
 
 use crate::flash::Flash;
+use crate::keys::private;
 use crate::{ADDRESS, BOARD};
 use ibrik_console::host::{Event, Receiver};
 use ibrik_console::loader::Listener;
@@ -31,6 +32,8 @@ fn the_sample_volume_boots_and_is_what_is_written_today() {
     let choice = sample.slots().unwrap().load(&mut ram, |_| true).unwrap();
     let firmware = [b"firmware", bytemuck::bytes_of(&Handoff::NONE)].concat();
     assert!(ram.starts_with(&firmware) && choice.handoff.standing() == Standing::Confirmed);
+    assert_eq!(sample.slots().unwrap().key(), Ok(Some(private(8).public_key())));
+    assert_eq!(choice.slot.manifest.verify(private(7).public_key(), [&*firmware]), Ok(()));
     let handoff = "696272696b2e686f 01000000 02000000 003c0000 00700000 00100000";
     assert_eq!(bytemuck::bytes_of(&choice.handoff), [hex(handoff), vec![0; 36]].concat());
 
@@ -38,6 +41,8 @@ fn the_sample_volume_boots_and_is_what_is_written_today() {
     written[..512].copy_from_slice(&Layout::new(0x1000, 0x3000, 0x8000).to_sector());
     let mut slots = slots::Slots::open(MemoryVolume(&mut written), 0).unwrap();
     let manifest = Manifest::of_firmware(BOARD, [0xb1; 16], ADDRESS, &firmware).unwrap();
+    let manifest = manifest.with_keys(Some(private(8).public_key()), None);
+    let manifest = manifest.with_keys(None, Some(manifest.sign(&private(7), &firmware)));
     slots.store(&manifest, &firmware, |_| ()).unwrap();
     let handoff = slots.load(&mut ram, |_| true).unwrap().handoff;
     handoff.confirm(&mut MemoryVolume(&mut written)).unwrap();
@@ -85,6 +90,7 @@ fn messages_keep_their_bytes() {
         (Answer::Stored(1), "07 73 01000000"),
         (Answer::Done, "07 79"),
         (Answer::Refused(Refusal::TooLarge), "07 6e 04000000"),
+        (Answer::Refused(Refusal::WrongSignature), "07 6e 0c000000"),
     ];
     for (answer, payload) in answers {
         let (mut wire, mut heard) = (Vec::new(), Vec::new());

@@ -2,6 +2,7 @@
 
 mod flash;
 mod formats;
+mod keys;
 mod power;
 mod uploads;
 

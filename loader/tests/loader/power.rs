@@ -5,6 +5,7 @@ use crate::flash::{Flash, LAYOUT, Tear};
 use fastrand::Rng;
 use ibrik_loader::protocol::Refusal;
 use ibrik_loader::{Handoff, Standing, slots};
+use ibrik_signature::PublicKey;
 
 type Chip = Flash<4096>;
 type Card = Flash<512>;
@@ -16,7 +17,12 @@ fn firmware(id: u8) -> Firmware {
 
 impl<const BLOCK: usize> Flash<BLOCK> {
     pub fn upload(&mut self, id: u8) -> Result<usize, Refusal> {
+        self.upload_with(id, None)
+    }
+
+    fn upload_with(&mut self, id: u8, key: Option<PublicKey>) -> Result<usize, Refusal> {
         let Firmware { manifest, bytes } = firmware(id);
+        let manifest = manifest.with_keys(key, None);
         self.slots().ok_or(Refusal::NoVolume)?.store(&manifest, &bytes, |_| ())
     }
 
@@ -33,9 +39,18 @@ impl<const BLOCK: usize> Flash<BLOCK> {
         self.boot().map(|(id, handoff)| (id, handoff.standing()))
     }
 
-    /// Uploads and boots a firmware, as far as the power lasts.
+    pub fn confirm_at_boot(&mut self) {
+        let choice = self.slots().unwrap().load(&mut [0; 16 << 10], |_| true).unwrap();
+        choice.handoff.confirm(self).unwrap();
+    }
+
     pub fn update(&mut self, id: u8, passes_trial: bool) {
-        if self.upload(id).is_ok()
+        self.update_with(id, None, passes_trial);
+    }
+
+    /// Uploads and boots a firmware, as far as the power lasts.
+    pub fn update_with(&mut self, id: u8, key: Option<PublicKey>, passes_trial: bool) {
+        if self.upload_with(id, key).is_ok()
             && let Some((booted, handoff)) = self.boot()
             && booted == id
             && passes_trial

@@ -19,7 +19,7 @@ use std::thread;
 const TURN_MS: u64 = 20;
 
 /// One end of the line. When it has read all that there is, it gives the other end a turn.
-struct End {
+pub struct End {
     to_other: Sender<Vec<u8>>,
     from_other: Receiver<Vec<u8>>,
     outgoing: Vec<u8>,
@@ -99,25 +99,36 @@ impl Port for End {
     }
 }
 
-const QUIET: u32 = u32::MAX;
+pub const QUIET: u32 = u32::MAX;
 
 /// Resets a board that has firmware 1, lets `host` talk to it, and gives what it then starts.
 fn visit(seed: u64, noise: u32, host: impl FnOnce(&mut Session<End>)) -> (Vec<u8>, Standing) {
-    let ([mut port, line], mut flash) = (End::pair(seed, noise), Flash::<4096>::new());
+    let mut flash = Flash::new();
     flash.update(1, true);
+    visit_board(&mut flash, seed, noise, host)
+}
+
+pub fn visit_board(
+    own_flash: &mut Flash<4096>,
+    seed: u64,
+    noise: u32,
+    host: impl FnOnce(&mut Session<End>),
+) -> (Vec<u8>, Standing) {
+    let ([mut port, line], mut flash) = (End::pair(seed, noise), own_flash.clone());
     let board = thread::spawn(move || {
         let (ram, slots) = (&mut vec![0; 16 << 10], flash.slots());
         let mut board = Board { name: BOARD, line, slots, driver: [0; 3], address: ADDRESS, ram };
         let bytes = resident::run(&mut board);
         ibrik_console::board::greet(&mut board.line, "model");
         board.line.end_turn();
-        board.ram[..bytes].to_vec()
+        (board.ram[..bytes].to_vec(), flash)
     });
     let mut session = Session::new(&mut port);
     assert_eq!(session.knock(1000).unwrap().unwrap().board, BOARD);
     host(&mut session);
     drop(port);
-    let mut started = board.join().unwrap();
+    let (mut started, flash) = board.join().unwrap();
+    *own_flash = flash;
     let place = &mut started[HANDOFF_OFFSET..][..size_of::<Handoff>()];
     let handoff: Handoff = bytemuck::pod_read_unaligned(place);
     place.copy_from_slice(bytemuck::bytes_of(&Handoff::NONE));
@@ -163,7 +174,7 @@ fn after_bad_uploads_and_a_host_that_vanishes_the_old_firmware_boots() {
     other_address.address = Address(0x1000);
     huge.bytes = u32::MAX;
     let mut later = manifest;
-    *bytemuck::bytes_of_mut(&mut later).last_mut().unwrap() = 1;
+    bytemuck::bytes_of_mut(&mut later)[95] = 1;
     let started = visit(0, QUIET, |session| {
         let mut refusal = |manifest, bytes: &[u8]| {
             let result = session.send(manifest, bytes, |_| ()).and_then(|()| session.store(|_| ()));
