@@ -21,7 +21,7 @@ use ibrik_image::launch::LaunchFlags;
 use ibrik_image::{Address, Isa, Memory, Span};
 use ibrik_jit::{Event, Firmware, Locked, Mode};
 use ibrik_open_world::catalog::Helper;
-use ibrik_open_world::interpret::{Host as _, call_helper};
+use ibrik_open_world::interpret::call_helper;
 use spin::Once;
 
 /// The benchmarks' methods take 20 KiB.
@@ -71,7 +71,7 @@ pub(crate) fn poll_if_compiling() {
 
 fn poll<B: Board>() {
     if cores::has_request::<B>() {
-        at_home::<B>(&mut || BoardHost::<B>::new().poll());
+        at_home::<B>(&mut || BoardHost::<B>::new().give_way());
     }
 }
 

@@ -33,6 +33,15 @@ impl<B: Board> BoardHost<B> {
         BoardHost(cores::thread::<B>(), PhantomData)
     }
 
+    /// A poll that never throws.
+    pub fn give_way(self) {
+        // The limit goes back before requests are read, so one that comes meanwhile sets it again.
+        cores::restore_limit::<B>();
+        if cores::has_request::<B>() {
+            cores::attend(&mut Kernel::<B>::lock());
+        }
+    }
+
     #[inline(always)]
     fn cards(self) -> u64 {
         // SAFETY: there is a thread, so the board has booted.
@@ -104,12 +113,9 @@ impl<B: Board> Host for BoardHost<B> {
 
     #[cold]
     #[inline(never)]
-    fn poll(self) {
-        // The limit goes back before requests are read, so one that comes meanwhile sets it again.
-        cores::restore_limit::<B>();
-        if cores::has_request::<B>() {
-            cores::attend(&mut Kernel::<B>::lock());
-        }
+    fn poll(self) -> Result<(), Thrown> {
+        self.give_way();
+        Ok(())
     }
 
     #[cold]

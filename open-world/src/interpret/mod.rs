@@ -42,8 +42,8 @@ pub trait Host: Memory + Copy {
     /// safepoint, and so are the next three.
     fn call(self, code: Address, transfer: Address, stack_arguments: u32) -> Result<(), Thrown>;
 
-    /// Does whatever the thread has been asked to stop for.
-    fn poll(self);
+    /// Does whatever the thread has been asked to stop for. No handler of the frame sees an exception.
+    fn poll(self) -> Result<(), Thrown>;
 
     fn stack_overflow(self) -> Thrown;
 
@@ -132,8 +132,11 @@ fn activate<H: Host>(
 
         let mut frame = Frame { host, base };
         frame.set_word(MIRROR, host.read::<ClassRecord>(class).mirror.0);
-        if frame.must_poll() {
-            host.poll();
+        if frame.must_poll()
+            && let Err(thrown) = host.poll()
+        {
+            host.write(exit_frame, host.read::<Address>(base + ENTRY_FRAME));
+            return Err(thrown);
         }
         let is_hot = frame.count_down(body.field(offset_of!(Body, countdown)));
         let outcome = is_hot.then(|| frame.hand_over(body, None)).flatten();

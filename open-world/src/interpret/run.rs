@@ -242,7 +242,7 @@ pub(super) fn run<H: Host>(mut frame: Frame<H>, mut op: Address) -> Result<u64, 
                     if frame.must_poll() {
                         core::hint::cold_path();
                         frame.stop_at(operand!(site));
-                        host.poll();
+                        host.poll()?;
                     }
                     if frame.count_down(op.field(core::mem::offset_of!(Op, c))) {
                         core::hint::cold_path();
