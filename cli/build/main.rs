@@ -5,14 +5,17 @@ mod cross;
 #[expect(dead_code, reason = "only the compiler is needed here")]
 #[path = "../../builder/src/jdk/locate.rs"]
 mod locate;
+mod sign_extensions;
 
 use ibrik_boards::Description;
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
-use std::{env, fs};
+use std::process::{Command, ExitCode, ExitStatus};
+use std::{env, fs, io};
 
 type Result = std::result::Result<(), Box<dyn Error>>;
+
+const PACKAGE: &str = "ibrik-boards";
 
 /// All that a kernel is made from, below the workspace.
 const KERNEL_SOURCES: &[&str] = &[
@@ -47,7 +50,9 @@ fn main() -> ExitCode {
 fn compile_java(out: &Path) -> Result {
     println!("cargo::rerun-if-changed=java");
     let mut javac = Command::new(locate::Jdk::locate(None)?.javac());
-    run(javac.args(["-Xlint:all", "-Werror", "java/SourceCompiler.java", "-d"]).arg(out))
+    javac.args(["-Xlint:all", "-Werror", "java/SourceCompiler.java", "-d"]).arg(out);
+    let outcome = javac.status();
+    check(&javac, outcome)
 }
 
 fn build_kernels(out: &Path) -> Result {
@@ -56,7 +61,7 @@ fn build_kernels(out: &Path) -> Result {
     let target =
         out.ancestors().nth(4).filter(|it| it.join("CACHEDIR.TAG").exists()).unwrap_or(out);
     for boards in cross::by_target(ibrik_boards::ALL.iter().filter(|it| is_wanted(it.name))) {
-        run(&mut cross::cargo("build", "ibrik-boards", &boards, Path::new(".."), target)?)?;
+        cross_build(&cross::cargo("build", PACKAGE, &boards, Path::new(".."), target)?, boards[0])?;
         if boards[0].chip.is_none() && is_wanted(OPEN_WORLD) {
             build_open_world_kernels(&boards, target)?;
         }
@@ -72,16 +77,44 @@ fn build_kernels(out: &Path) -> Result {
     })
 }
 
-/// Without link-time optimization, the boards share the work of compiling the linker.
+fn cross_build(cargo: &Command, board: &Description) -> Result {
+    let output = sign_extensions::build(cargo, board.rust_target.as_ref(), |flag| {
+        if flag == sign_extensions::AVOID {
+            println!("cargo::warning=the kernels are larger and slower: see sign_extensions.rs");
+        }
+        let setting = setting(&format!("package.{PACKAGE}.rustflags=['{flag}']"));
+        vec!["-Zprofile-rustflags".into(), setting]
+    });
+    check(cargo, output.map(|output| output.status))
+}
+
+/// Without link-time optimization, the boards share the work of compiling the linker and the compiler.
 fn build_open_world_kernels(boards: &[&Description], target: &Path) -> Result {
-    let mut cargo =
-        cross::command("build", boards[0].rust_target.as_ref(), &cross::folder(target))?;
-    cargo.current_dir("..").args(["--package", "ibrik-boards", "--features", OPEN_WORLD]);
-    cargo.args(["--config", &format!("profile.{}.lto=false", cross::PROFILE)]);
+    let rust_target = boards[0].rust_target.as_ref();
+    let mut cargo = cross::command("build", rust_target, &cross::folder(target))?;
+    cargo.current_dir("..").args(["--package", PACKAGE, "--features", OPEN_WORLD]);
     for Description { name, .. } in boards {
         cargo.args(["--features", name, "--bin", &format!("{name}-open")]);
     }
-    run(&mut cargo)
+    cargo.arg(setting("lto=false"));
+    // These are most of the time that it takes. The interpreter is generic, and so is not among them.
+    for package in ["ibrik-classfile", "ibrik-compiler", "ibrik-jit", "ibrik-open-world"] {
+        cargo.arg(setting(&format!("package.{package}.opt-level='s'")));
+    }
+    // A function of these is compiled only if something calls it.
+    cargo.arg("-Zprofile-hint-mostly-unused");
+    for package in ["alloc", "core", "ibrik-image", "libm"] {
+        cargo.arg(setting(&format!("package.{package}.hint-mostly-unused=true")));
+    }
+    if sign_extensions::are_at_risk(rust_target) {
+        cargo.arg(setting(&format!("rustflags=['{}']", sign_extensions::AVOID)));
+        cargo.arg(setting("build-override.rustflags=[]"));
+    }
+    cross_build(&cargo, boards[0])
+}
+
+fn setting(of_profile: &str) -> String {
+    format!("--config=profile.{}.{of_profile}", cross::PROFILE)
 }
 
 /// Writes a slice that has the path and the bytes of each file that a board crate is built with.
@@ -135,8 +168,8 @@ fn is_wanted(board: &str) -> bool {
     env::var("IBRIK_BOARDS").map_or(true, |list| list.split(',').any(|name| name == board))
 }
 
-fn run(command: &mut Command) -> Result {
-    match command.status() {
+fn check(command: &Command, outcome: io::Result<ExitStatus>) -> Result {
+    match outcome {
         Ok(status) if status.success() => Ok(()),
         Ok(_) => Err(format!("this command failed: {command:?}").into()),
         Err(cause) => {

@@ -62,6 +62,9 @@ fn die<B: Board>(cause: fmt::Arguments, trap: Option<&Trap>) -> ! {
             print::<B>(format_args!("ibrik: fatal: {cause}\n"));
             if let (Some(program), Some(thread)) = (PROGRAM.get(), cores::thread::<B>().non_null())
             {
+                // Narrowed here, they are out of reach of the fault in cli/build/sign_extensions.rs.
+                let trap = trap.map(|it| [it.pc, it.sp, it.return_address]);
+                let trap = trap.map(|all| all.map(|it| Address(it as u32)));
                 print_stack::<B>(program, thread, trap, record.as_ref());
             }
         }
@@ -74,7 +77,7 @@ fn die<B: Board>(cause: fmt::Arguments, trap: Option<&Trap>) -> ! {
 fn print_stack<B: Board>(
     program: &Program,
     thread: Address,
-    trap: Option<&Trap>,
+    trap: Option<[Address; 3]>,
     record: Option<&Fault>,
 ) {
     let mut cache = PointCache::EMPTY;
@@ -90,11 +93,10 @@ fn print_stack<B: Board>(
 fn leave_method<B: Board>(
     program: &Program,
     frames: &FrameTable,
-    trap: &Trap,
+    [pc, sp, link]: [Address; 3],
     record: Option<&Fault>,
 ) -> Option<Cursor> {
     let memory = &BoardMachine::<B>::new();
-    let [pc, sp, link] = [trap.pc, trap.sp, trap.return_address].map(|at| Address(at as u32));
     let in_caller = frames.knows(memory, link).then(|| Cursor::new(sp, link));
     let is_java = |address| program.is_compiled_java(memory, address);
     // Stubs and leaves have no frame that Java knows of.

@@ -7,6 +7,8 @@
 #[expect(dead_code, reason = "the rest is for the built-in boards")]
 #[path = "../../build/cross.rs"]
 mod cross;
+#[path = "../../build/sign_extensions.rs"]
+mod sign_extensions;
 
 use crate::cleanup;
 use anyhow::{Context, Result, anyhow, ensure};
@@ -14,7 +16,6 @@ use ibrik_boards::Own;
 use serde_json::Value;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::{fs, io};
 
 /// Each path below the workspace, and its contents.
@@ -72,7 +73,8 @@ pub fn build(own: &Own) -> Result<Vec<u8>> {
     // Two crates of one name put their kernels in one place.
     let turn = fs::File::create(cache.join("lock"))?;
     turn.lock()?;
-    let output = cargo.stdin(Stdio::null()).stderr(Stdio::inherit()).output().map_err(|cause| {
+    let output = sign_extensions::build(&cargo, target.as_os_str(), |flag| vec![flag.into()]);
+    let output = output.map_err(|cause| {
         anyhow!("cannot run cargo for the board crate {name}: {cause}\n  help: {}", cross::INSTALL)
     })?;
     ensure!(
