@@ -3,6 +3,8 @@
 //! Heat is the logarithm of a method's calls. It starts at zero in the application, rises
 //! through loops and recursion, and falls through conditions and calls with many targets. A method
 //! is as hot as the hottest path to it. A wrong guess costs speed or size, never correctness.
+//!
+//! An open world has no path from the code that it will load, so a fixed part of its library is hot.
 
 use crate::program::Program;
 use crate::reach::{Binding, Site};
@@ -19,16 +21,51 @@ const APPLICATION_LOOP: i32 = 4;
 const PLATFORM_LOOP: i32 = 2;
 /// Each condition takes away one, up to this many.
 const MAX_CONDITIONS: usize = 2;
+/// In an open world the library has a receiver for every call, though the program makes few of them.
+/// So a call with more targets than this in the library says nothing of any.
+const MAX_OPEN_TARGETS: usize = 8;
+
+/// Where programs spend their time in the library. A `$` stands for the nested classes.
+const EVERYDAY_CLASSES: &[&str] = &[
+    "ibrik/vm/ArrayCopy",
+    "ibrik/vm/Utf8",
+    "ibrik/vm/Words",
+    "java/lang/AbstractStringBuilder",
+    "java/lang/Integer",
+    "java/lang/Long",
+    "java/lang/String",
+    "java/lang/StringCoding",
+    "java/lang/StringLatin1",
+    "java/lang/StringUTF16",
+    "java/math/BigDecimal",
+    "java/math/BigInteger",
+    "java/math/MutableBigInteger",
+    "java/util/ArrayDeque",
+    "java/util/ArrayList",
+    "java/util/Arrays",
+    "java/util/Base64$",
+    "java/util/BitSet",
+    "java/util/ComparableTimSort",
+    "java/util/DualPivotQuicksort",
+    "java/util/HashMap",
+    "java/util/LinkedHashMap",
+    "java/util/PriorityQueue",
+    "java/util/TimSort",
+    "java/util/TreeMap",
+    "java/util/concurrent/ConcurrentHashMap",
+    "java/util/regex/Matcher",
+    "java/util/regex/Pattern$",
+    "jdk/internal/util/ArraysSupport",
+];
 
 pub fn hot_methods(program: &Program) -> SideTable<MethodId, bool> {
     let Program { universe, reach, .. } = program;
     let is_platform =
         |method: MethodId| universe[universe[method].class].loader == Loader::Platform;
     let reached = reach.methods.iter().filter(|(_, reached)| reached.why.is_some());
-    let mut pending: BinaryHeap<(i32, MethodId)> = reached
-        .filter(|&(method, _)| !is_platform(method))
-        .map(|(method, _)| (0, method))
-        .collect();
+    let reached = Vec::from_iter(reached.map(|(method, _)| method));
+    let mut pending: BinaryHeap<(i32, MethodId)> =
+        reached.iter().filter(|&&method| !is_platform(method)).map(|&method| (0, method)).collect();
     let mut heats = SideTable::<MethodId, Option<i32>>::default();
     let mut is_hot = SideTable::default();
     while let Some((heat, method)) = pending.pop() {
@@ -51,7 +88,9 @@ pub fn hot_methods(program: &Program) -> SideTable<MethodId, bool> {
                 _ => continue,
             };
             let spread = (targets.len() / 4).checked_ilog2().unwrap_or(0) as i32;
-            for target in targets {
+            let is_vague = reach.open.is_on()
+                && targets.iter().filter(|&&it| is_platform(it)).count() > MAX_OPEN_TARGETS;
+            for target in targets.into_iter().filter(|&it| !(is_vague && is_platform(it))) {
                 let loops = call.loops + i32::from(target == method);
                 let heat = (heat + per_loop * loops - call.conditions - spread).min(HOTTEST);
                 if heat >= 0 && !universe.method_has_annotation(target, "ibrik/patch/Cold") {
@@ -60,7 +99,14 @@ pub fn hot_methods(program: &Program) -> SideTable<MethodId, bool> {
             }
         }
     }
+    for method in reached.into_iter().filter(|_| reach.open.is_on()) {
+        is_hot[method] |= is_everyday(&universe[universe[method].class].name);
+    }
     is_hot
+}
+
+fn is_everyday(class: &str) -> bool {
+    class.split_inclusive('$').next().is_some_and(|it| EVERYDAY_CLASSES.contains(&it))
 }
 
 struct Call {
