@@ -105,6 +105,10 @@ impl Case {
         read(&self.folder.join(name))
     }
 
+    pub fn is_open_world(&self) -> bool {
+        self.text("flags").split_whitespace().any(|flag| flag == "--open-world")
+    }
+
     /// `java`, with the defaults of a board.
     pub fn on_jvm(&self) -> Result<Command> {
         let mut java = Command::new(Jdk::locate(None)?.tool("java"));

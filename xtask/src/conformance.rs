@@ -99,8 +99,12 @@ pub fn run(options: &Options) -> Result<Tally> {
     for &board in boards.iter().flatten().filter(|_| options.loaded) {
         launchers.insert(board, launcher::build(&ibrik, board)?);
     }
-    let runs: Vec<_> =
-        cases.iter().flat_map(|case| boards.iter().map(move |&it| (case, it))).collect();
+    let runs = cases.iter().flat_map(|case| boards.iter().map(move |&it| (case, it)));
+    // A case that loads classes has a firmware of its own, which no microcontroller can run.
+    let can_run = |&(case, board): &(&Case, Option<&str>)| {
+        !(case.is_open_world() && (options.loaded || board.is_some_and(is_microcontroller)))
+    };
+    let runs: Vec<_> = runs.filter(can_run).collect();
     let runs = runs.repeat(options.repeat.unwrap_or(1));
     let verdicts = tools::in_parallel(&runs, |&(case, board)| {
         let name = case.folder.strip_prefix(ROOT).unwrap_or(&case.folder).display();
@@ -125,6 +129,10 @@ pub fn run(options: &Options) -> Result<Tally> {
     let mut tally = Tally::default();
     verdicts.into_iter().flatten().for_each(|(name, has_passed)| tally.count(name, has_passed));
     Ok(tally)
+}
+
+fn is_microcontroller(board: &str) -> bool {
+    ibrik_boards::find(board).is_some_and(|board| board.chip.is_some())
 }
 
 fn has_little_ram(board: &str) -> bool {

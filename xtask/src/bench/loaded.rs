@@ -1,16 +1,61 @@
 //! `--loaded`: each benchmark as classes that the board loads, beside the same built into an open world.
 
-use super::measure::{Benchmark, Runner};
+use super::measure::{Benchmark, Runner, scratch_file};
 use super::peers::{self, Peers};
 use super::{Row, name_of, tables};
 use crate::{launcher, tools};
 use anyhow::Result;
+use std::fs;
 use std::io::Seek;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// Rounds to warm up, which the compiler needs, and rounds to take the median of.
 const COMPILED: [&str; 2] = ["12", "9"];
 const INTERPRETED: [&str; 2] = ["1", "1"];
+
+/// The program that has every benchmark. Its first argument says which to run.
+const CHOOSER: &str = "Benchmarks";
+
+/// An open world takes long to build, so these two serve all benchmarks.
+struct Firmwares<'a> {
+    board: &'a str,
+    launcher: PathBuf,
+    built_in: PathBuf,
+}
+
+impl<'a> Firmwares<'a> {
+    fn build(runner: &Runner, board: &'a str, together: &Path) -> Result<Self> {
+        let built_in = scratch_file(&format!("built-in-{board}.elf"))?;
+        let mut build = Command::new(&runner.ibrik);
+        build.args(["build", "--open-world", "--board", board, "-o"]).arg(&built_in);
+        tools::run(build.arg("-cp").arg(together).arg(CHOOSER))?;
+        Ok(Firmwares { board, launcher: launcher::build(&runner.ibrik, board)?, built_in })
+    }
+}
+
+/// Gives the classes of [`CHOOSER`], and those of each benchmark in a package of its own.
+fn compile_together(folders: &[PathBuf]) -> Result<PathBuf> {
+    let (mut sources, mut cases) = (Vec::new(), String::new());
+    let mut add = |path: String, text: String| {
+        let file = scratch_file(&path)?;
+        sources.push(file.clone());
+        anyhow::Ok(fs::write(file, text)?)
+    };
+    for folder in folders {
+        let (name, text) = (name_of(folder), fs::read_to_string(folder.join("Main.java"))?);
+        add(format!("{name}/Main.java"), format!("package {name}; {text}"))?;
+        cases += &format!("case \"{name}\" -> {name}.Main.main(rest);");
+    }
+    let rest = "String[] rest = java.util.Arrays.copyOfRange(args, 1, args.length);";
+    let main = "public static void main(String[] args) throws Exception";
+    let chooser =
+        format!("class {CHOOSER} {{ {main} {{ {rest} switch (args[0]) {{ {cases} }} }} }}");
+    add(format!("{CHOOSER}.java"), chooser)?;
+    tools::cached_classes(&sources, |out| {
+        tools::run(tools::javac()?.arg("-d").arg(out).args(&sources))
+    })
+}
 
 /// A table for each board.
 pub fn measure(
@@ -20,10 +65,10 @@ pub fn measure(
     peers: &Peers,
 ) -> Result<String> {
     let mut text = Vec::new();
+    let together = compile_together(folders)?;
     for &board in boards {
-        let firmware = launcher::build(&runner.ibrik, board)?;
-        let rows =
-            tools::in_parallel(folders, |folder| row(runner, folder, (board, &firmware), peers));
+        let firmwares = Firmwares::build(runner, board, &together)?;
+        let rows = tools::in_parallel(folders, |folder| row(runner, folder, &firmwares, peers));
         let mut rows = rows.into_iter().collect::<Result<Vec<_>>>()?;
         rows.extend(Row::mean("Mean", &rows));
         let peer = peers::title(peers.on(board)[0]);
@@ -48,24 +93,18 @@ pub fn measure(
     Ok(text.join("\n"))
 }
 
-fn row(
-    runner: &Runner,
-    folder: &Path,
-    (board, firmware): (&str, &Path),
-    peers: &Peers,
-) -> Result<Row> {
+fn row(runner: &Runner, folder: &Path, firmwares: &Firmwares, peers: &Peers) -> Result<Row> {
     let (name, benchmark) = (name_of(folder), Benchmark::compile(folder, peers)?);
+    let Firmwares { board, launcher, built_in } = firmwares;
     let loaded = |mode: &str, rounds| {
         let mut input = tempfile::tempfile()?;
         launcher::send(&benchmark.classes, &mut input)?;
         input.rewind()?;
-        benchmark.run(
-            runner.command(board).args(["--jit", mode]).stdin(input),
-            Some(firmware),
-            rounds,
-        )
+        let mut command = runner.command(board);
+        benchmark.count(command.args(["--jit", mode]).stdin(input), &[launcher.as_ref()], rounds)
     };
-    let built_in = benchmark.run(runner.command(board).arg("--open-world"), None, COMPILED)?;
+    let program = [built_in.as_ref(), name.as_ref()];
+    let built_in = benchmark.count(&mut runner.command(board), &program, COMPILED)?;
     let ours = vec![built_in, loaded("hot", COMPILED)?, loaded("off", INTERPRETED)?];
     Ok(Row { name: name.into(), is_mean: false, peers: peers.values(name, board)?, ours })
 }

@@ -4,6 +4,7 @@ use super::name_of;
 use super::peers::Peers;
 use crate::tools;
 use anyhow::{Context, Result, ensure};
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -46,18 +47,14 @@ impl Benchmark {
         Ok(Benchmark { classes, prefix: format!("{name} checksum={checksum} ns=") })
     }
 
-    /// The instructions of one round. Without a firmware that loads it, it is built in.
-    pub fn run(
+    /// The instructions of one round. `program` is what `command` is to run.
+    pub fn count(
         &self,
         command: &mut Command,
-        firmware: Option<&Path>,
+        program: &[&OsStr],
         rounds: [&str; 2],
     ) -> Result<f64> {
-        command.args(RUN_OPTIONS);
-        match firmware {
-            Some(firmware) => command.arg(firmware),
-            None => command.arg("-cp").arg(&self.classes).arg("Main"),
-        };
+        command.args(RUN_OPTIONS).args(program);
         let (line, prefix) = (output(command.args(rounds))?, &self.prefix);
         let count = line.trim().strip_prefix(prefix).and_then(|count| count.parse().ok());
         count.with_context(|| {
@@ -81,7 +78,8 @@ impl Runner<'_> {
         peers: &Peers,
     ) -> Result<Vec<Vec<f64>>> {
         let (name, benchmark) = (name_of(folder), Benchmark::compile(folder, peers)?);
-        let run = |command: &mut Command, arguments| benchmark.run(command, None, arguments);
+        let program = ["-cp".as_ref(), benchmark.classes.as_ref(), "Main".as_ref()];
+        let run = |command: &mut Command, arguments| benchmark.count(command, &program, arguments);
         // One board's profile serves all.
         let profile = scratch_file(&format!("{name}.profile"))?;
         if builds.iter().any(|build| build.has_profile) {
@@ -114,10 +112,10 @@ impl Runner<'_> {
     }
 }
 
-fn scratch_file(name: &str) -> Result<PathBuf> {
-    let folder = tools::target_folder()?.join("bench");
-    fs::create_dir_all(&folder)?;
-    Ok(folder.join(name))
+pub fn scratch_file(name: &str) -> Result<PathBuf> {
+    let file = tools::target_folder()?.join("bench").join(name);
+    fs::create_dir_all(file.parent().expect("it is in a folder"))?;
+    Ok(file)
 }
 
 pub fn output(command: &mut Command) -> Result<String> {
