@@ -15,8 +15,14 @@ mod files;
 mod locate;
 
 /// The files and folders of `library/src` that programs may use, and what those need on any JVM.
-const API: &[&str] =
-    &["ibrik/Firmware.java", "ibrik/crash", "ibrik/hal", "ibrik/storage", "ibrik/vm/Bytes.java"];
+const API: &[&str] = &[
+    "ibrik/Firmware.java",
+    "ibrik/app",
+    "ibrik/crash",
+    "ibrik/hal",
+    "ibrik/storage",
+    "ibrik/vm/Bytes.java",
+];
 
 const API_OPTIONS: &[&str] =
     &["-encoding", "UTF-8", "-proc:none", "-g", "-parameters", "-Xdoclint:all,-missing", "-Werror"];

@@ -33,6 +33,15 @@ pub enum BuildError {
     )]
     UnknownPackage(String),
 
+    /// The program cannot be an app of that firmware.
+    #[error("{0}")]
+    App(String),
+
+    #[error(
+        "the class {name} cannot be loaded: {cause}\n  help: compile it again, or fetch its jar again"
+    )]
+    BadClass { name: String, cause: String },
+
     /// An option asks for data that there is not.
     #[error("{0}")]
     Include(String),

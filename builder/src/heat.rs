@@ -11,13 +11,13 @@ use crate::reach::{Binding, Site};
 use crate::side_table::SideTable;
 use ibrik_classfile::{Code, Instruction};
 use ibrik_runtime_core::MethodId;
-use ibrik_runtime_core::link::Loader;
+use ibrik_runtime_core::link::{Loader, Universe};
 use std::collections::BinaryHeap;
 
 const HOT: i32 = 2;
 const HOTTEST: i32 = 9;
 /// What a loop adds. Most of the library's are short.
-const APPLICATION_LOOP: i32 = 4;
+pub const APPLICATION_LOOP: i32 = 4;
 const PLATFORM_LOOP: i32 = 2;
 /// Each condition takes away one, up to this many.
 const MAX_CONDITIONS: usize = 2;
@@ -60,12 +60,42 @@ const EVERYDAY_CLASSES: &[&str] = &[
 
 pub fn hot_methods(program: &Program) -> SideTable<MethodId, bool> {
     let Program { universe, reach, .. } = program;
-    let is_platform =
-        |method: MethodId| universe[universe[method].class].loader == Loader::Platform;
     let reached = reach.methods.iter().filter(|(_, reached)| reached.why.is_some());
     let reached = Vec::from_iter(reached.map(|(method, _)| method));
-    let mut pending: BinaryHeap<(i32, MethodId)> =
-        reached.iter().filter(|&&method| !is_platform(method)).map(|&method| (0, method)).collect();
+    let own = reached.iter().filter(|&&method| !is_platform(universe, method));
+    let mut is_hot = spread(universe, own.map(|&method| (0, method)).collect(), |site| {
+        let mut targets = match reach.calls.get(&site) {
+            Some(&Binding::Direct { target, .. }) => vec![target],
+            Some(Binding::Dispatched(selector)) => {
+                reach.selectors[selector.index()].receivers.iter().map(|it| it.1).collect()
+            }
+            _ => Vec::new(),
+        };
+        targets.sort_unstable();
+        targets.dedup();
+        let in_library = targets.iter().filter(|&&it| is_platform(universe, it)).count();
+        if reach.open.is_on() && in_library > MAX_OPEN_TARGETS {
+            targets.retain(|&it| !is_platform(universe, it));
+        }
+        targets
+    });
+    for method in reached.into_iter().filter(|_| reach.open.is_on()) {
+        is_hot[method] |= is_everyday(&universe[universe[method].class].name);
+    }
+    is_hot
+}
+
+fn is_platform(universe: &Universe, method: MethodId) -> bool {
+    universe[universe[method].class].loader == Loader::Platform
+}
+
+/// Which methods are hot, if the `pending` ones have at least that heat. `targets_of` gives each
+/// target once.
+pub fn spread(
+    universe: &Universe,
+    mut pending: BinaryHeap<(i32, MethodId)>,
+    targets_of: impl Fn(Site) -> Vec<MethodId>,
+) -> SideTable<MethodId, bool> {
     let mut heats = SideTable::<MethodId, Option<i32>>::default();
     let mut is_hot = SideTable::default();
     while let Some((heat, method)) = pending.pop() {
@@ -74,23 +104,11 @@ pub fn hot_methods(program: &Program) -> SideTable<MethodId, bool> {
             continue;
         };
         (heats[method], is_hot[method]) = (Some(heat), heat >= HOT);
-        let per_loop = if is_platform(method) { PLATFORM_LOOP } else { APPLICATION_LOOP };
+        let per_loop = if is_platform(universe, method) { PLATFORM_LOOP } else { APPLICATION_LOOP };
         for call in warm_calls(code) {
-            let targets = match reach.calls.get(&Site { method, pc: call.pc }) {
-                Some(&Binding::Direct { target, .. }) => vec![target],
-                Some(Binding::Dispatched(selector)) => {
-                    let receivers = &reach.selectors[selector.index()].receivers;
-                    let mut targets: Vec<_> = receivers.iter().map(|&(_, target)| target).collect();
-                    targets.sort_unstable();
-                    targets.dedup();
-                    targets
-                }
-                _ => continue,
-            };
+            let targets = targets_of(Site { method, pc: call.pc });
             let spread = (targets.len() / 4).checked_ilog2().unwrap_or(0) as i32;
-            let is_vague = reach.open.is_on()
-                && targets.iter().filter(|&&it| is_platform(it)).count() > MAX_OPEN_TARGETS;
-            for target in targets.into_iter().filter(|&it| !(is_vague && is_platform(it))) {
+            for target in targets {
                 let loops = call.loops + i32::from(target == method);
                 let heat = (heat + per_loop * loops - call.conditions - spread).min(HOTTEST);
                 if heat >= 0 && !universe.method_has_annotation(target, "ibrik/patch/Cold") {
@@ -98,9 +116,6 @@ pub fn hot_methods(program: &Program) -> SideTable<MethodId, bool> {
                 }
             }
         }
-    }
-    for method in reached.into_iter().filter(|_| reach.open.is_on()) {
-        is_hot[method] |= is_everyday(&universe[universe[method].class].name);
     }
     is_hot
 }

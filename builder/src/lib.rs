@@ -7,6 +7,7 @@
 //! The same inputs give the same bytes: no time, path, locale or thread timing reaches the output.
 
 pub mod api;
+pub mod app_image;
 mod assertions;
 mod catalog;
 pub mod classpath;
@@ -36,6 +37,7 @@ mod side_table;
 pub mod snapshot;
 pub mod source;
 mod view;
+pub mod watch;
 mod well_known;
 
 pub use assertions::Assertions;

@@ -32,6 +32,10 @@ const RUNTIME: &str = "ibrik/vm/";
 const INTERNAL: [&str; 5] = [RUNTIME, "ibrik/patch/", "ibrik/platform/", "jdk/internal/", "sun/"];
 const EXPORTED: [&str; 3] = ["sun/misc/", "sun/reflect/", natives::CALL_CLASS];
 
+/// The overlay's packages that can be opened to loaded code, as the JDK's can.
+pub(crate) const API_PACKAGES: [&str; 6] =
+    ["ibrik", "ibrik/app", "ibrik/crash", "ibrik/hal", "ibrik/hal/provider", "ibrik/storage"];
+
 pub struct Sources {
     overlay: Overlay,
     modules: Arc<Modules>,
@@ -82,7 +86,11 @@ impl Sources {
     /// Makes the library that of an open world.
     pub(crate) fn open(&mut self, packages: &OpenPackages) -> Result<OpenWorld, BuildError> {
         self.is_open = true;
-        OpenWorld::new(packages, &self.modules.class_names(), &self.class_path)
+        let own = self.overlay.own_class_names().map(|name| &**name);
+        let mut library = self.modules.class_names();
+        library.extend(own.filter(|name| API_PACKAGES.contains(&descriptor::package(name))));
+        library.sort_unstable();
+        OpenWorld::new(packages, &library, &self.class_path)
     }
 
     pub fn trouble(&self) -> Trouble {

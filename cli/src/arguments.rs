@@ -20,9 +20,6 @@ const RENAMED: &[(&str, &str)] = &[
     ("-Xss", "--stack SIZE"),
 ];
 
-/// Commands whose names are reserved.
-const UNSUPPORTED_COMMANDS: &[&str] = &["push"];
-
 pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command> {
     parse_in(Project::find().as_ref(), words.into_iter())
 }
@@ -33,11 +30,6 @@ fn parse_in(
 ) -> Result<Command> {
     let start: Vec<OsString> = words.by_ref().take(2).collect();
     let name = start.get(1).map(|name| name.to_string_lossy().into_owned()).unwrap_or_default();
-    if UNSUPPORTED_COMMANDS.contains(&&*name) {
-        bail!(
-            "this version of ibrik has no `{name}` command\n  help: `ibrik --help` lists what it has"
-        );
-    }
     let mut definition = Command::command();
     let Some(command) = definition.find_subcommand_mut(&name) else {
         return Ok(Command::try_parse_from(start.into_iter().chain(words))?);
@@ -118,7 +110,8 @@ mod tests {
 
     fn run(line: &str) -> (Options, LaunchOptions) {
         let words = ["ibrik", "run"].into_iter().chain(line.split(' ')).map(OsString::from);
-        let Command::Run(options) = parse_in(None, words).unwrap() else { panic!("{line}") };
+        let Command::Run(run) = parse_in(None, words).unwrap() else { panic!("{line}") };
+        let options = run.options;
         let launch = options.launch.over(LaunchOptions::default());
         (options, launch)
     }

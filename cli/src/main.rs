@@ -3,6 +3,7 @@
 //! Standard output belongs to the Java program, or to the report that was asked for. All that ibrik
 //! says of itself goes to standard error. `docs/command-line.md` is the manual.
 
+mod apps;
 mod argument_files;
 mod arguments;
 mod boards;
@@ -35,6 +36,7 @@ mod signing;
 mod source;
 mod statistics;
 mod testing;
+mod watch;
 mod waveform;
 
 use std::process::ExitCode;

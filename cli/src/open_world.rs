@@ -9,15 +9,15 @@ pub struct Openness {
     /// Let the program define classes while it runs
     #[arg(long)]
     open_world: bool,
-    /// The JDK's packages that those classes may use, such as default,java.time [default: default]
-    #[arg(long, value_name = "LIST", requires = "open_world", hide_short_help = true)]
+    /// Likewise, and let them use these packages of the library, such as default,java.time
+    #[arg(long, value_name = "LIST", hide_short_help = true)]
     open_packages: Option<OpenPackages>,
 }
 
 impl Openness {
     /// `None` for a closed world.
     pub fn packages(&self) -> Option<OpenPackages> {
-        self.open_world.then(|| self.open_packages.clone().unwrap_or_default())
+        self.open_packages.clone().or_else(|| self.open_world.then(OpenPackages::default))
     }
 }
 

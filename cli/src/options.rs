@@ -33,7 +33,7 @@ macro_rules! usage {
 pub enum Command {
     /// Build a program and run it under QEMU, as `java` would run it
     #[command(override_usage = usage!("ibrik run [OPTIONS]"))]
-    Run(Options),
+    Run(crate::commands::run::Run),
     /// Build a program into a firmware file
     #[command(override_usage = usage!("ibrik build [OPTIONS] -o FILE"))]
     Build(Build),
@@ -52,6 +52,9 @@ pub enum Command {
     /// Put a program on a board, to stay
     #[command(override_usage = usage!("ibrik flash [OPTIONS]"))]
     Flash(Flash),
+    /// Send an app to a board that is running, or start, stop and list its apps
+    #[command(override_usage = crate::commands::push::USAGE)]
+    Push(crate::commands::push::Push),
     /// Show what a board on a serial port prints, and type to it
     Monitor(Monitor),
     /// Make a pair of keys, for --sign and --public-key
@@ -97,6 +100,11 @@ pub struct Build {
     /// Where to write the firmware
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Write an app image for this open-world firmware instead
+    #[arg(long, value_name = "FIRMWARE", conflicts_with_all = ["format", "boot_files", "stats"])]
+    pub app_for: Option<PathBuf>,
+    #[command(flatten)]
+    pub naming: crate::apps::build::Naming,
     #[command(flatten)]
     pub format: crate::formats::Choice,
     #[command(flatten)]

@@ -13,7 +13,7 @@ use ibrik_builder::explain::Explanation;
 use ibrik_builder::firmware::{Firmware, LaunchOptions};
 use ibrik_builder::jdk::Jdk;
 use ibrik_builder::profile::Profiling;
-use ibrik_builder::{Assertions, Dispatch, Request, Timings};
+use ibrik_builder::{Assertions, Dispatch, OpenPackages, Request, Timings, app_image};
 use ibrik_image::launch::LaunchFlags;
 use ibrik_signature::PublicKey;
 use std::env;
@@ -42,16 +42,24 @@ enum Form {
     Jar,
     Source,
     Firmware(Box<Firmware>),
+    /// An open world with none of the program, which comes as an app.
+    Host(OpenPackages),
     /// A class path, and the class that ibrik has added to it.
     Generated(Arc<ClassPath>, &'static str),
 }
 
-struct Classes {
-    class_path: Arc<ClassPath>,
+pub struct Classes {
+    pub class_path: Arc<ClassPath>,
     /// As an internal name.
-    main_class: String,
+    pub main_class: String,
     /// Holds the classes that were compiled from source.
-    _folder: Option<Scratch>,
+    folder: Option<Scratch>,
+}
+
+impl Classes {
+    pub fn is_temporary(&self, entry: &Path) -> bool {
+        self.folder.as_ref().is_some_and(|it| it.path() == entry)
+    }
 }
 
 impl<'a> Program<'a> {
@@ -130,6 +138,11 @@ impl<'a> Program<'a> {
         Program { launch: launch.clone(), ..self }
     }
 
+    /// The firmware that takes this program as an app.
+    pub fn into_host(self, packages: OpenPackages) -> Self {
+        Program { form: Form::Host(packages), ..self }
+    }
+
     /// Makes the build count what it does, for a profile.
     pub fn add_counters(&mut self) -> Result<()> {
         ensure!(
@@ -199,7 +212,14 @@ impl<'a> Program<'a> {
             None if self.has_counters => Profiling::Count,
             None => Profiling::Off,
         };
-        let open = self.options.open.packages();
+        let mut includes = self.options.data.includes(&self.launch.properties);
+        let open = match &self.form {
+            Form::Host(packages) => {
+                includes.resources.clear();
+                Some(packages.clone())
+            }
+            _ => self.options.open.packages(),
+        };
         let key = public_key(self.options, self.board, open.is_some())?;
         let boards::Kernels { plain, with_drivers } = match open {
             Some(_) => boards::Kernels::for_open_world(self.board)?,
@@ -229,7 +249,7 @@ impl<'a> Program<'a> {
             debuggable: self.debuggable,
             goal: self.options.tuning.goal(self.board),
             profiling,
-            includes: self.options.data.includes(&self.launch.properties),
+            includes,
             reflection: &self.options.reflection.options(),
             strict: self.options.strict,
             cache: cache_folder()
@@ -257,14 +277,36 @@ impl<'a> Program<'a> {
         Ok((firmware, built.explanation))
     }
 
-    fn classes(&self, jdk: &Jdk) -> Result<Classes> {
+    pub fn classes(&self, jdk: &Jdk) -> Result<Classes> {
         let file = Path::new(&self.options.name);
         let given = || project::class_path(self.options.class_path.as_deref(), jdk, Scope::Main);
+        let serving = |offered: Vec<_>| {
+            let (mut class_path, server) = (ClassPath::open(offered)?, app_image::server());
+            let main_class = server.name.to_string();
+            class_path.define(server);
+            anyhow::Ok((class_path, main_class, None))
+        };
         let (mut class_path, main_class, folder) = match &self.form {
             Form::Generated(class_path, main) => {
                 let (class_path, main_class) = (class_path.clone(), main.to_string());
-                return Ok(Classes { class_path, main_class, _folder: None });
+                return Ok(Classes { class_path, main_class, folder: None });
             }
+            Form::Firmware(_) => bail!(
+                "{} is a firmware, which has no class files\n  \
+                 help: name the program that it was built from",
+                file.display()
+            ),
+            Form::Class if self.options.name == app_image::SERVING_PROGRAM => {
+                ensure!(
+                    self.options.open.packages().is_some(),
+                    "{} only waits for apps, which need an open world\n  help: add --open-world",
+                    file.display()
+                );
+                // The current folder may well have the apps' own classes.
+                let offered = self.options.class_path.as_ref().map(|_| given()).transpose()?;
+                serving(offered.unwrap_or_default())?
+            }
+            Form::Host(_) => serving(Vec::new())?,
             Form::Jar => {
                 let (class_path, main_class) = ClassPath::of_jar(file)?;
                 (class_path, main_class, None)
@@ -285,12 +327,14 @@ impl<'a> Program<'a> {
             }
         };
         let internal_name = main_class.replace('.', "/");
-        if class_path.read_class(&internal_name)?.is_none() {
+        if class_path.generated(&internal_name).is_none()
+            && class_path.read_class(&internal_name)?.is_none()
+        {
             return Err(missing_main_class(&main_class, &class_path));
         }
         self.options.additions.classes.add_to(&mut class_path);
         self.options.files.add_to(&mut class_path, &[self.board])?;
-        Ok(Classes { class_path: class_path.into(), main_class: internal_name, _folder: folder })
+        Ok(Classes { class_path: class_path.into(), main_class: internal_name, folder })
     }
 }
 
@@ -306,7 +350,9 @@ impl Form {
                 "{name} is a file, not the name of a class\n  \
                  help: give the folder and the name, as in `-cp out com.example.Main`"
             ),
-            _ if may_be_file && names_firmware(path) => read_firmware(path),
+            _ if may_be_file && names_firmware(path) => {
+                read_firmware(path).map(|firmware| Form::Firmware(firmware.into()))
+            }
             _ => Ok(Form::Class),
         }
     }
@@ -371,12 +417,16 @@ fn names_file(path: &Path) -> bool {
             || path.starts_with(".."))
 }
 
-fn read_firmware(path: &Path) -> Result<Form> {
+pub fn read_firmware(path: &Path) -> Result<Firmware> {
     let (name, mut file) = (path.display(), Vec::new());
     let read = File::open(path).and_then(|it| it.take(MAX_FIRMWARE_BYTES).read_to_end(&mut file));
     read.map_err(|cause| anyhow!("cannot read {name}: {cause}\n  help: check the path"))?;
     match crate::formats::read(&file) {
-        Ok(firmware) => Ok(Form::Firmware(firmware.into())),
+        Ok(firmware) => Ok(firmware),
+        Err(_) if file.starts_with(app_image::MAGIC) => bail!(
+            "{name} is an app image, not a firmware\n  \
+             help: try it with `ibrik run --app {name} FIRMWARE`, or send it with `ibrik push`"
+        ),
         Err(cause) => bail!(
             "{name} cannot be run: {cause}\n  help: make a firmware with `ibrik build -o FILE`"
         ),

@@ -176,6 +176,7 @@ pub struct ClassInfo<'a> {
     pub traits: ClassTraits,
     pub size: u32,
     pub depth: u32,
+    /// Zero for an interface whose id only the board will know.
     pub interface_id: u32,
     /// For an array: its elements' kind, and their class, which may be an interface.
     pub component: Option<(Kind, ClassId)>,

@@ -73,7 +73,7 @@ pub(crate) fn send<W: Wire>(wire: &mut W, kind: u8, fixed: &[u8], rest: &[u8]) {
     hidden(wire, |wire| Encoder::start(wire, kind).data(fixed).data(rest).finish());
 }
 
-fn hidden<W: Wire>(wire: &mut W, send_frame: impl FnOnce(&mut W)) {
+pub(crate) fn hidden<W: Wire>(wire: &mut W, send_frame: impl FnOnce(&mut W)) {
     HIDE.into_iter().for_each(|byte| wire.put(byte));
     send_frame(wire);
     SHOW.into_iter().for_each(|byte| wire.put(byte));
@@ -115,6 +115,22 @@ impl Default for Log {
     }
 }
 
+/// Where [`Input`] leaves the frames of the host's requests. A closed world has `()`, and ignores them.
+pub trait Mailbox {
+    const EMPTY: Self;
+
+    fn deliver(&mut self, _payload: &[u8]) {}
+
+    /// Whether bytes outside frames are noise just now.
+    fn is_deaf(&self) -> bool {
+        false
+    }
+}
+
+impl Mailbox for () {
+    const EMPTY: () = ();
+}
+
 /// Standard input, with a buffer of `N` bytes: a power of two.
 ///
 /// The host sends only as much as [`Input::request`] has granted, so the buffer cannot overflow,
@@ -133,7 +149,8 @@ impl Default for Log {
 /// };
 /// assert_eq!(&buffer[..count], b"hi");
 /// ```
-pub struct Input<const N: usize> {
+pub struct Input<const N: usize, M = ()> {
+    pub mailbox: M,
     decoder: Decoder,
     queue: Queue<N>,
     /// How many bytes the host has sent in all, and how many it may. Both wrap.
@@ -145,11 +162,12 @@ pub struct Input<const N: usize> {
     wants_reset: bool,
 }
 
-impl<const N: usize> Input<N> {
+impl<const N: usize, M: Mailbox> Input<N, M> {
     pub const fn new() -> Self {
         const { assert!(N.is_power_of_two()) };
         let queue = Queue { bytes: [0; N], first: 0, length: 0 };
         Input {
+            mailbox: M::EMPTY,
             decoder: Decoder::new(),
             queue,
             received: 0,
@@ -187,6 +205,7 @@ impl<const N: usize> Input<N> {
     /// Takes one byte from the UART. A typed byte is lost if the buffer is full.
     pub fn receive(&mut self, byte: u8) {
         match self.decoder.push(byte) {
+            Some(Decoded::Plain(_)) if self.mailbox.is_deaf() => {}
             Some(Decoded::Plain(typed)) => self.queue.push(typed),
             Some(Decoded::Frame { kind: kind @ (kind::INPUT | kind::END_OF_INPUT), payload }) => {
                 match payload.split_first_chunk() {
@@ -200,6 +219,7 @@ impl<const N: usize> Input<N> {
             }
             Some(Decoded::Frame { kind: kind::DUMP_THREADS, .. }) => self.wants_dump = true,
             Some(Decoded::Frame { kind: kind::RESET, .. }) => self.wants_reset = true,
+            Some(Decoded::Frame { kind: kind::REQUEST, payload }) => self.mailbox.deliver(payload),
             Some(Decoded::Damaged) => self.damaged = true,
             Some(Decoded::Start | Decoded::Frame { .. }) | None => {}
         }
@@ -229,7 +249,7 @@ impl<const N: usize> Input<N> {
     }
 }
 
-impl<const N: usize> Default for Input<N> {
+impl<const N: usize, M: Mailbox> Default for Input<N, M> {
     fn default() -> Self {
         Input::new()
     }

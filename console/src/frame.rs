@@ -32,12 +32,14 @@ pub mod kind {
     pub const EXIT: u8 = b'x';
     pub const CONFIRMED: u8 = b'k';
     pub const LOADER_ANSWER: u8 = b'u';
+    pub const REPLY: u8 = b'q';
 
     pub const INPUT: u8 = b'I';
     pub const DUMP_THREADS: u8 = b'T';
     pub const END_OF_INPUT: u8 = b'Z';
     pub const RESET: u8 = b'R';
     pub const LOADER_REQUEST: u8 = b'U';
+    pub const REQUEST: u8 = b'Q';
 }
 
 /// CRC-16/IBM-3740, a byte at a time without a table.

@@ -28,6 +28,8 @@ pub enum Event<'a> {
     /// The firmware has passed its trial.
     Confirmed,
     LoaderAnswer(&'a [u8]),
+    /// For the exchange that a request to an open world has begun.
+    Reply(&'a [u8]),
     /// A frame was damaged on its way here.
     Damaged,
     /// A frame was damaged on its way to the board.
@@ -112,6 +114,7 @@ fn parse(kind: u8, payload: &[u8]) -> Option<Event<'_>> {
         kind::EXIT => payload.first_chunk().map(|&status| Event::Exit(i32::from_le_bytes(status))),
         kind::CONFIRMED => Some(Event::Confirmed),
         kind::LOADER_ANSWER => Some(Event::LoaderAnswer(payload)),
+        kind::REPLY => Some(Event::Reply(payload)),
         kind::INPUT_DAMAGED => Some(Event::InputDamaged),
         _ => return None,
     };

@@ -66,15 +66,27 @@ impl Dependencies {
         }
     }
 
-    /// Gives the table. `place` finds the addresses of an assumption's parts.
-    pub fn write(&self, arena: &mut Arena, place: impl Fn(view::Assumption) -> Assumption) -> Span {
-        let with_guards = |(&assumption, patches): (_, &Vec<Patch>)| Assumption {
-            guards: arena.push_slice(patches),
-            ..place(assumption)
-        };
-        let table: Vec<Assumption> = self.0.iter().map(with_guards).collect();
-        arena.push_slice(&table)
+    /// `place` finds the addresses of an assumption's parts.
+    pub fn place(self, place: impl Fn(view::Assumption) -> Assumption) -> Vec<Guarded> {
+        self.0.into_iter().map(|(it, patches)| Guarded { assumption: place(it), patches }).collect()
     }
+}
+
+/// An assumption whose guards have not been written yet.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Guarded {
+    pub assumption: Assumption,
+    pub patches: Vec<Patch>,
+}
+
+/// Gives the table. Each patch lies `start` further than it says.
+pub fn write(arena: &mut Arena, all: &[Guarded], start: Address) -> Span {
+    let with_guards = |Guarded { assumption, patches }: &Guarded| {
+        let patches = Vec::from_iter(patches.iter().map(|&it| Patch { at: start + it.at.0, ..it }));
+        Assumption { guards: arena.push_slice(&patches), ..*assumption }
+    };
+    let table: Vec<Assumption> = all.iter().map(with_guards).collect();
+    arena.push_slice(&table)
 }
 
 #[cfg(test)]
@@ -107,9 +119,10 @@ mod tests {
         let assumption =
             view::Assumption { selector: SelectorId(0), class: ClassId(0), method: MethodId(0) };
         let mut dependencies = Dependencies::default();
-        dependencies.add(code, &[0, 8].map(|offset| Guard { offset, word: 7, assumption }));
+        dependencies
+            .add(Address::NULL, &[0, 8].map(|offset| Guard { offset, word: 7, assumption }));
         let placed = Assumption { class: base, target: Address(100), ..Assumption::default() };
-        let table = dependencies.write(&mut arena, |_| placed).table::<Assumption>();
+        let table = write(&mut arena, &dependencies.place(|_| placed), code).table::<Assumption>();
         let (count, only) = (table.len(), table.get(&arena, 0));
 
         let entry_of = |code: Address| if code.0 == 150 { Address(100) } else { code };

@@ -4,21 +4,27 @@
 //! its questions of a [`view`], which has the library's answers from the image's [`digest`]. The
 //! [`Registry`] places the code, moves callers to it, keeps its [`assumptions`], and frees it.
 //!
+//! The builder runs the same compiler and view on the host, to make the code of an [`app`] image.
+//!
 //! Like `open-world`, this crate has no `unsafe`. It reaches the board through a [`Host`].
 
 #![no_std]
 
 extern crate alloc;
 
+pub mod app;
 pub mod assumptions;
+mod blueprint;
 mod code_space;
 pub mod digest;
 mod install;
 mod policy;
 mod registry;
+pub mod sites;
 mod view;
 
-pub use policy::{Mode, heat};
+pub use blueprint::Blueprint;
+pub use policy::{Mode, heat, precompile};
 pub use registry::Registry;
 
 use ibrik_image::directory::CodeDirectory;
@@ -26,6 +32,7 @@ use ibrik_image::kernel::KernelInfo;
 use ibrik_image::{Address, Isa, Memory, Span};
 use ibrik_open_world::interpret::Context;
 use ibrik_open_world::linker::{Linker, Space};
+use ibrik_runtime_core::Set;
 
 /// What never changes.
 pub struct Firmware {
@@ -38,6 +45,15 @@ pub struct Firmware {
     pub mode: Mode,
 }
 
+/// What a host that compiles before anything has run expects. Methods are their entries.
+#[derive(Default)]
+pub struct Forecast {
+    pub hot: Set<Address>,
+    pub called_once: Set<Address>,
+    /// The static final fields that will be set before the code runs, to values that it cannot tell.
+    pub unknown_statics: Set<Address>,
+}
+
 /// What the linker's lock guards.
 pub struct Locked<'a> {
     pub linker: &'a mut Linker,
@@ -48,17 +64,26 @@ pub struct Locked<'a> {
 /// The board, as one thread sees it. While it compiles, any allocation may be a safepoint, unless
 /// it holds the lock.
 pub trait Host: Memory + Copy {
-    const ISA: Isa;
-
     fn firmware(self) -> &'static Firmware;
+
+    /// `None` on a real board.
+    fn forecast(&self) -> Option<&Forecast> {
+        None
+    }
 
     fn lock<T>(self, work: impl FnOnce(&mut Locked) -> T) -> T;
 
     /// Links an interpreted site, and drops any exception. It runs Java, and so needs the lock free.
     fn link(self, site: Address);
+}
 
-    /// Runs `work` with the room that compiling takes. `None` if that cannot be had just now.
-    fn compile<T>(self, work: impl FnOnce() -> T) -> Option<T>;
+/// A host that can run the code, too.
+pub trait Runner: Host {
+    const ISA: Isa;
+
+    /// Runs `work` on the compiler's stack, with that much of the kernel's heap free. `None` if those
+    /// cannot be had just now.
+    fn compile<T>(self, room: u64, work: impl FnOnce() -> T) -> Option<T>;
 
     /// Where stack walks look for compiled code. It exists while `compile` runs, and ever after.
     fn directory(self) -> CodeDirectory;
@@ -87,6 +112,10 @@ pub enum Event<'a> {
         bytes: u32,
         inlined: u32,
         from_line: Option<u16>,
+    },
+    /// A method's code has come from its app image.
+    Mapped {
+        bytes: u32,
     },
     Refused(&'a str),
     /// A new class has broken assumptions.

@@ -3,16 +3,16 @@
 //! The interpreter counts down each method's calls, and each loop's trips. The thread whose count
 //! runs out compiles, and then goes on in the new code; other threads interpret meanwhile.
 
-use crate::Host;
 use crate::install::install;
 use crate::view::{BoardView, Shelves};
+use crate::{Blueprint, Event, Host, Runner, app};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::mem::offset_of;
 use ibrik_compiler::view::{MethodInfo, View};
 use ibrik_compiler::{Dispatch, Goal, Local, Options};
-use ibrik_image::Address;
-use ibrik_open_world::code::{Body, Cell, NO_TAKEOVER, Op, Patience, Takeover};
+use ibrik_image::{Address, Isa};
+use ibrik_open_world::code::{Body, Cell, NO_TAKEOVER, Op, PRECOMPILED, Patience, Takeover};
 use ibrik_runtime_core::MethodId;
 
 /// A longer method would hold its thread up for too long, and take too much of the kernel's heap.
@@ -20,6 +20,11 @@ const MAX_BYTECODE: usize = 8000;
 
 /// How many calls or trips come before the next try, if the compiler is busy or short of something.
 const RETRY: i32 = 200;
+
+/// Rust's allocations cannot fail softly, so nothing is compiled with less of the kernel's heap. The
+/// largest method of the benchmarks takes 7 MiB.
+const ROOM_TO_COMPILE: u64 = 24 << 20;
+const ROOM_TO_MAP: u64 = 4 << 20;
 
 /// What the reserve of a stack is sure to have room for.
 const MAX_ARGUMENTS: usize = 255;
@@ -60,7 +65,7 @@ pub(crate) struct Task {
 
 /// A count has run out: that of the body's calls, or that of the loop which starts at `poll`. Gives
 /// the code to go on in, if there is any. It is a safepoint.
-pub fn heat<H: Host>(mut host: H, body: Address, poll: Option<Address>) -> Option<Takeover> {
+pub fn heat<H: Runner>(mut host: H, body: Address, poll: Option<Address>) -> Option<Takeover> {
     let (firmware, Body { cell, countdown, .. }) = (host.firmware(), host.read(body));
     let (context, patience) = (firmware.interpreter, firmware.mode.patience());
     let (counter, full) = match poll {
@@ -68,6 +73,14 @@ pub fn heat<H: Host>(mut host: H, body: Address, poll: Option<Address>) -> Optio
         None => (body.field(offset_of!(Body, countdown)), patience.calls),
     };
     host.write(counter, full);
+    if poll.is_none() && countdown <= PRECOMPILED {
+        let task = Task { entry: context.entry_of(cell), from: None };
+        let outcome = host.compile(ROOM_TO_MAP, || map(host, task)).flatten();
+        if outcome.is_none() {
+            host.write(counter, PRECOMPILED);
+        }
+        return outcome.flatten();
+    }
     if firmware.mode == Mode::Off {
         return None;
     }
@@ -79,7 +92,7 @@ pub fn heat<H: Host>(mut host: H, body: Address, poll: Option<Address>) -> Optio
         poll.map(|poll| host.read::<Op>(poll).a).filter(|&pc| !can_wait && pc != NO_TAKEOVER);
     let task = Task { entry: context.entry_of(cell), from };
     let known = host.lock(|locked| locked.registry.outcome(task));
-    match known.or_else(|| host.compile(|| attempt(host, task)).flatten()) {
+    match known.or_else(|| host.compile(ROOM_TO_COMPILE, || attempt(host, task)).flatten()) {
         Some(Some(takeover)) if poll.is_none() || from.is_some() => return Some(takeover),
         Some(Some(_)) => {}
         Some(None) => host.write(counter, i32::MAX),
@@ -89,7 +102,7 @@ pub fn heat<H: Host>(mut host: H, body: Address, poll: Option<Address>) -> Optio
 }
 
 /// Gives the outcome, unless it is worth trying again.
-fn attempt<H: Host>(host: H, task: Task) -> Option<Option<Takeover>> {
+fn attempt<H: Runner>(host: H, task: Task) -> Option<Option<Takeover>> {
     // Another thread may have been quicker.
     if let Some(outcome) = host.lock(|locked| locked.registry.outcome(task)) {
         return Some(outcome);
@@ -104,16 +117,57 @@ fn attempt<H: Host>(host: H, task: Task) -> Option<Option<Takeover>> {
     }
 }
 
-fn compile<H: Host>(host: H, task: Task) -> Result<Takeover, Obstacle> {
+/// Likewise, for the code of an app image. A method that gets none may still be compiled.
+fn map<H: Runner>(host: H, task: Task) -> Option<Option<Takeover>> {
+    if let Some(outcome) = host.lock(|locked| locked.registry.outcome(task)) {
+        return Some(outcome);
+    }
+    let Some(blueprint) = app::map::blueprint(host, task.entry) else { return Some(None) };
+    match blueprint.and_then(|it| install(host, task, &it, |bytes| Event::Mapped { bytes })) {
+        Ok(takeover) => Some(Some(takeover)),
+        Err(Obstacle::Passing) => None,
+        Err(Obstacle::Lasting(cause)) => {
+            host.lock(|locked| locked.report(host, task, Event::Refused(&cause)));
+            Some(None)
+        }
+    }
+}
+
+fn compile<H: Runner>(host: H, task: Task) -> Result<Takeover, Obstacle> {
+    let (blueprint, from_line) = draw(host, task, MAX_BYTECODE, (H::ISA, false))?;
+    let inlined = blueprint.inlined;
+    install(host, task, &blueprint, |bytes| Event::Compiled { bytes, inlined, from_line })
+}
+
+/// For an app image. The error says why the method cannot be compiled.
+pub fn precompile(
+    host: impl Host,
+    entry: Address,
+    isa: Isa,
+    verify: bool,
+) -> Result<Blueprint, String> {
+    match draw(host, Task { entry, from: None }, usize::MAX, (isa, verify)) {
+        Ok((blueprint, _)) => Ok(blueprint),
+        Err(Obstacle::Lasting(cause)) => Err(cause),
+        Err(Obstacle::Passing) => Err("only the board can link it".into()),
+    }
+}
+
+/// Gives the line of the task's loop, too.
+fn draw<H: Host>(
+    host: H,
+    task: Task,
+    max_bytecode: usize,
+    (isa, verify): (Isa, bool),
+) -> Result<(Blueprint, Option<u16>), Obstacle> {
     let shelves = Shelves::default();
     let (view, method) = (BoardView::new(host, &shelves, task.entry), MethodId(task.entry.0));
     let info = view.method(method);
-    if info.code.is_none_or(|code| code.bytes.len() > MAX_BYTECODE) {
+    if info.code.is_none_or(|code| code.bytes.len() > max_bytecode) {
         return Err(Obstacle::Lasting("it is too large".into()));
     }
     // Inline caches would save little: the interpreter has seen which calls have few receivers.
-    let options =
-        Options { isa: H::ISA, dispatch: Dispatch::Tables, goal: Goal::Speed, verify: false };
+    let options = Options { isa, dispatch: Dispatch::Tables, goal: Goal::Speed, verify };
     let result = match task.from {
         Some(pc) => ibrik_compiler::compile_rest(&view, method, pc, &options),
         None => ibrik_compiler::compile(&view, method, &options).map(|it| (it, parameters(&info))),
@@ -123,7 +177,8 @@ fn compile<H: Host>(host: H, task: Task) -> Result<Takeover, Obstacle> {
     if locals.len() > MAX_ARGUMENTS {
         return Err(Obstacle::Lasting("its loop has too many locals".into()));
     }
-    install(host, &view, task, &compiled, &locals)
+    let from_line = task.from.map(|pc| view.source_of(method, pc).1);
+    Ok((Blueprint::new(&view, method, compiled, &locals), from_line))
 }
 
 fn parameters(info: &MethodInfo) -> Vec<Local> {

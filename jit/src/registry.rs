@@ -9,7 +9,7 @@
 use crate::assumptions::Assumption;
 use crate::code_space::CodeSpace;
 use crate::policy::Task;
-use crate::{Event, Host, Locked};
+use crate::{Event, Locked, Mode, Runner};
 use alloc::vec::Vec;
 use core::mem::offset_of;
 use ibrik_arch::calls::encode_call;
@@ -74,7 +74,7 @@ impl Registry {
 impl Locked<'_> {
     /// Makes running code ready for the classes that have been linked since the last call, and
     /// them for compiled code. Likewise for redefined methods. It must come before the lock is released.
-    pub fn admit_new_classes<H: Host>(&mut self, host: H) {
+    pub fn admit_new_classes<H: Runner>(&mut self, host: H) {
         for id in core::mem::take(&mut self.linker.newcomers) {
             let (class, context) = (self.linker.loaded_class(id), host.firmware().interpreter);
             for &word in &class.table_words {
@@ -84,7 +84,7 @@ impl Locked<'_> {
             let mut guards = self.patch(host, host.firmware().digest.assumptions, record);
             for index in 0..self.registry.units.len() {
                 let patched = self.patch(host, self.registry.units[index].assumptions, record);
-                if patched != 0 {
+                if patched != 0 && host.firmware().mode != Mode::Off {
                     self.retire(host, index);
                 }
                 guards += patched;
@@ -101,7 +101,7 @@ impl Locked<'_> {
         }
     }
 
-    fn move_to_new_versions(&mut self, host: impl Host) {
+    fn move_to_new_versions(&mut self, host: impl Runner) {
         for Succession { old, new } in core::mem::take(&mut self.linker.successions) {
             self.redirect(host, old, new);
             let calls = self.registry.units.iter_mut().flat_map(|unit| &mut unit.calls);
@@ -111,7 +111,7 @@ impl Locked<'_> {
     }
 
     /// Patches the guards of those `assumptions` that `class` breaks, and says how many.
-    fn patch(&self, host: impl Host, assumptions: Span, class: Address) -> u32 {
+    fn patch(&self, host: impl Runner, assumptions: Span, class: Address) -> u32 {
         let entry_of = |code| self.registry.entry_of(code);
         let all = assumptions.table::<Assumption>().iter(&host);
         let broken = all.filter(|it| it.is_broken_by(&host, class, entry_of));
@@ -120,7 +120,7 @@ impl Locked<'_> {
     }
 
     /// The unit's code has been written, and is about to be used.
-    pub(crate) fn register<H: Host>(&mut self, host: H, unit: Unit) -> Takeover {
+    pub(crate) fn register<H: Runner>(&mut self, host: H, unit: Unit) -> Takeover {
         // Classes may have come while it was compiled.
         for class in self.linker.instantiable_classes() {
             self.patch(host, unit.assumptions, class.record);
@@ -140,7 +140,7 @@ impl Locked<'_> {
     }
 
     /// Sends new calls back to the interpreter, so that the method is compiled again if it stays hot.
-    fn retire(&mut self, host: impl Host, index: usize) {
+    fn retire(&mut self, host: impl Runner, index: usize) {
         let Unit { task, takeover, .. } = self.registry.units[index];
         if self.registry.outcome(task) == Some(Some(takeover)) {
             self.registry.outcomes.remove(&task);
@@ -152,7 +152,7 @@ impl Locked<'_> {
 
     /// Makes all that calls the method at `entry` go to `to`: compiled code, the entry itself, or
     /// that of a new version.
-    fn redirect<H: Host>(&mut self, host: H, entry: Address, to: Address) {
+    fn redirect<H: Runner>(&mut self, host: H, entry: Address, to: Address) {
         let context = host.firmware().interpreter;
         let (cell, from) = (context.cell_of(entry), context.current_code(&host, entry));
         if from != entry && context.entries.contains(from) {
@@ -178,13 +178,13 @@ impl Locked<'_> {
         host.forget_target(from);
     }
 
-    pub(crate) fn refuse(&mut self, host: impl Host, task: Task, cause: &str) {
+    pub(crate) fn refuse(&mut self, host: impl Runner, task: Task, cause: &str) {
         let class = host.read::<Cell>(host.firmware().interpreter.cell_of(task.entry)).class;
         self.registry.outcomes.insert(task, (class, None));
         self.report(host, task, Event::Refused(cause));
     }
 
-    pub(crate) fn report(&self, host: impl Host, task: Task, event: Event) {
+    pub(crate) fn report(&self, host: impl Runner, task: Task, event: Event) {
         if host.is_traced() {
             let cell: Cell = host.read(host.firmware().interpreter.cell_of(task.entry));
             host.report(&self.linker.universe.display_method(MethodId(cell.method)), event);
@@ -192,7 +192,7 @@ impl Locked<'_> {
     }
 
     /// Frees the code of the classes with these records. The world is stopped, and no frame has it.
-    pub fn free_code(&mut self, host: impl Host, dead: &Set<Address>) {
+    pub fn free_code(&mut self, host: impl Runner, dead: &Set<Address>) {
         let registry = &mut *self.registry;
         let units: Vec<Unit> =
             registry.units.extract_if(.., |it| dead.contains(&it.class)).collect();

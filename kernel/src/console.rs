@@ -17,11 +17,18 @@ use spin::{Mutex, Once};
 
 const INPUT_BYTES: usize = if IS_MICROCONTROLLER { 128 } else { 1024 };
 
+#[cfg(feature = "open-world")]
+type Mailbox = ibrik_console::requests::Inbox;
+#[cfg(not(feature = "open-world"))]
+type Mailbox = ();
+
 /// Taken only with interrupts masked.
-static INPUT: Mutex<Input<INPUT_BYTES>> = Mutex::new(Input::new());
+static INPUT: Mutex<Input<INPUT_BYTES, Mailbox>> = Mutex::new(Input::new());
 
 static HAS_NEW_INPUT: AtomicBool = AtomicBool::new(false);
 static WANTS_DUMP: AtomicBool = AtomicBool::new(false);
+#[cfg(feature = "open-world")]
+static HAS_MAIL: AtomicBool = AtomicBool::new(false);
 
 /// Runs `send` with the output to this core alone. It nests, so a fault can always be reported.
 pub fn exclusively<B: Board, T>(send: impl FnOnce() -> T) -> T {
@@ -116,6 +123,10 @@ pub fn exit<B: Board>(status: i32, statistics: &[(&str, u64)]) -> ! {
 pub fn take_input<B: Board>() {
     let (mut input, mut uart) = (INPUT.lock(), Wire::<B>::new());
     uart.set_receive_interrupt(true);
+    #[cfg(feature = "open-world")]
+    {
+        input.mailbox.now = ibrik_arch::Clock::now(&mut B::clock());
+    }
     input.poll(|| uart.receive().inspect(|_| HAS_NEW_INPUT.store(true, Release)));
     if input.take_dump_request() {
         WANTS_DUMP.store(true, Release);
@@ -127,6 +138,8 @@ pub fn take_input<B: Board>() {
             false => uart.set_receive_interrupt(false),
         }
     }
+    #[cfg(feature = "open-world")]
+    HAS_MAIL.store(!input.mailbox.is_empty(), Release);
     if input.wants_reset() && trial::has_loader() {
         crash::expect_reset::<B>();
         B::reset();
@@ -141,8 +154,31 @@ pub fn take_dump_request() -> bool {
     WANTS_DUMP.load(Relaxed) && WANTS_DUMP.swap(false, Acquire)
 }
 
+#[cfg(feature = "open-world")]
+pub(crate) fn has_mail() -> bool {
+    HAS_MAIL.load(Acquire)
+}
+
+/// The next frame of a request. Until `deaf_until`, bytes outside frames are no input.
+#[cfg(feature = "open-world")]
+pub(crate) fn next_letter<B: Board>(deaf_until: u64) -> Option<ibrik_console::requests::Letter> {
+    B::Cpu::without_interrupts(|| {
+        let mailbox = &mut INPUT.lock().mailbox;
+        let letter = mailbox.take();
+        mailbox.deaf_until = deaf_until;
+        HAS_MAIL.store(!mailbox.is_empty(), Release);
+        letter
+    })
+}
+
+/// Lends `send_frames` the wire.
+#[cfg(feature = "open-world")]
+pub(crate) fn framing<B: Board>(send_frames: impl FnOnce(fn(u8))) {
+    exclusively::<B, _>(|| send_frames(send::<B>));
+}
+
 /// Looks at the input that has come, and asks the host for more.
-fn with_input<B: Board, T>(look: impl FnOnce(&mut Input<INPUT_BYTES>) -> T) -> T {
+fn with_input<B: Board, T>(look: impl FnOnce(&mut Input<INPUT_BYTES, Mailbox>) -> T) -> T {
     exclusively::<B, _>(|| {
         B::Cpu::without_interrupts(|| {
             let mut input = INPUT.lock();

@@ -149,6 +149,8 @@ pub(crate) fn attend<B: Board>(kernel: &mut Kernel<B>) {
         kernel.scheduler.wake_readers();
     }
     drivers::attend(kernel);
+    #[cfg(feature = "open-world")]
+    crate::open::requests::attend(kernel);
     // A request for a dump is kept while the world stops: starting it kicks every core.
     if !kernel.scheduler.is_stopping() && console::take_dump_request() {
         kernel.with_world_stopped(|kernel| dump::all_threads::<B>(kernel));

@@ -22,6 +22,8 @@ pub fn poll<B: Board>() {
     if machine.read::<ExitFrame>(thread.exit_frame).sp <= thread.stack_floor {
         stack_overflow::<B>();
     }
+    #[cfg(feature = "open-world")]
+    crate::open::doom::poll::<B>().unwrap_or_else(|thrown| throw::<B>(thrown));
 }
 
 pub fn stack_overflow<B: Board>() -> ! {

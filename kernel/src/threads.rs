@@ -10,7 +10,6 @@ use crate::state::program;
 use crate::{Board, cores, exceptions, fault, kernel_heap};
 use ibrik_arch::Cpu;
 use ibrik_image::kernel::Hook;
-use ibrik_image::object::ObjectRef;
 use ibrik_image::thread::ThreadRecord;
 use ibrik_image::{Address, Memory, Span};
 use ibrik_runtime_core::IS_MICROCONTROLLER;
@@ -49,10 +48,10 @@ pub fn adopt_main<B: Board>(kernel: &mut Kernel<B>) -> Result<(), OutOfMemory> {
     Ok(())
 }
 
-/// `stack_bytes` is zero for the default.
+/// `stack_bytes` is zero for the default. With a null `java_thread` it serves the host's requests.
 pub fn start<B: Board>(
     kernel: &mut Kernel<B>,
-    java_thread: ObjectRef,
+    java_thread: Address,
     stack_bytes: u32,
     priority: u8,
 ) -> Result<Slot, OutOfMemory> {
@@ -69,7 +68,7 @@ pub fn start<B: Board>(
     let stack = kernel_heap::allocate_stack(bytes)?;
     // SAFETY: the stack is new.
     let context = unsafe { B::Cpu::new_context(record_on(stack), run::<B>) };
-    add(kernel, stack, context, java_thread.address(), priority)
+    add(kernel, stack, context, java_thread, priority)
         .inspect_err(|_| free_last_stack::<B>(Some(stack)))
 }
 
@@ -102,6 +101,8 @@ extern "C" fn run<B: Board>() -> ! {
     }
 
     let mut kernel = Kernel::<B>::lock();
+    #[cfg(feature = "open-world")]
+    crate::open::doom::bury(&mut kernel);
     let me = kernel.me();
     kernel.heap.retire_buffer(machine, cores::thread::<B>());
     free_last_stack::<B>(Some(kernel.scheduler[me].stack));

@@ -7,6 +7,8 @@ use bytemuck::{Pod, Zeroable};
 use core::ops::Range;
 use embedded_storage::nor_flash::NorFlash;
 
+const MAGIC: [u8; 8] = *b"ibrik.ab";
+
 /// Whole erase blocks, counted in bytes from the start of the volume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
@@ -36,12 +38,14 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub const VERSION: u32 = 1;
+
     /// The slots follow each other from `start`, and the data area has the rest up to `end`.
     pub const fn new(start: u32, slot_bytes: u32, end: u32) -> Layout {
         let (second, data) = (start + slot_bytes, start + 2 * slot_bytes);
         Layout {
-            magic: *b"ibrik.ab",
-            version: 1,
+            magic: MAGIC,
+            version: Layout::VERSION,
             slots: [Extent::of(start..second), Extent::of(second..data)],
             data: Extent::of(data..end),
         }
@@ -51,10 +55,15 @@ impl Layout {
         sector::seal(self)
     }
 
+    /// The version of the layout that `sector` starts with, which may be a later one than this.
+    pub fn version_in(sector: &[u8]) -> Option<u32> {
+        sector.strip_prefix(&MAGIC)?.first_chunk().copied().map(u32::from_le_bytes)
+    }
+
     /// Reads the layout at `offset`, if it is one that this volume can have.
     pub(crate) fn read<V: NorFlash>(volume: &mut V, offset: u32) -> Option<Layout> {
         let layout: Layout = sector::unseal(&sector::read(volume, offset).ok()?)?;
-        let (known, block) = (Layout::new(0, 0, 0), V::ERASE_SIZE as u32);
+        let block = V::ERASE_SIZE as u32;
         let mut end = offset + 1;
         for Extent { start, bytes } in layout.slots.into_iter().chain([layout.data]) {
             let is_whole = start.is_multiple_of(block) && bytes.is_multiple_of(block);
@@ -62,7 +71,7 @@ impl Layout {
         }
         // A slot's first block must not be the one that has its header.
         let smallest_slot = block + crate::slots::TRAILER_BYTES;
-        ((layout.magic, layout.version) == (known.magic, known.version)
+        ((layout.magic, layout.version) == (MAGIC, Layout::VERSION)
             && layout.slots.iter().all(|slot| slot.bytes >= smallest_slot)
             && end as usize <= volume.capacity())
         .then_some(layout)

@@ -38,11 +38,15 @@ ibrik_image::java_methods! {
         ThrowArrayStore = "throwArrayStore" "(Ljava/lang/Object;)V",
         ThrowClassCast = "throwClassCast" "(Ljava/lang/Object;I)V",
         ThrowIncompatibleReceiver = "throwIncompatibleReceiver" "(Ljava/lang/Object;I)V",
+        /// The kernel calls it at a poll in loaded code, for a thread that has to end.
+        ThrowIfInApp = "throwIfInApp" "()V",
     }
 }
 
 record! {
     pub struct Header {
+        /// Of the sources that laid out all the rest. It stays the first word in every version.
+        pub revision: u32,
         /// [`ClassEntry`]s, sorted by name: every class of the image but arrays and generated ones.
         pub classes: Span,
         /// The addresses of texts: the JDK's packages that were not kept, sorted.

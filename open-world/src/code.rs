@@ -88,6 +88,9 @@ pub struct Patience {
     pub trips: i32,
 }
 
+/// A countdown of calls that is this or less has not started: an app image may have the code.
+pub const PRECOMPILED: i32 = i32::MIN / 2;
+
 /// In the place of a loop's offset, if the frame there is more than its locals.
 pub const NO_TAKEOVER: u32 = u32::MAX;
 

@@ -16,6 +16,7 @@ public class Launcher extends ClassLoader {
     }
 
     public static void main(String[] args) throws Throwable {
+        if (Boolean.getBoolean("launcher.idle")) return;
         Launcher loader = new Launcher();
         DataInputStream in = new DataInputStream(System.in);
         for (int left = in.readInt(); left > 0; left--) {

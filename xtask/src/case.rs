@@ -143,6 +143,15 @@ impl Case {
         command.output().with_context(|| format!("cannot run {command:?}"))
     }
 
+    /// Likewise, as an app of that firmware.
+    pub fn run_as_app(&self, command: &mut Command, firmware: &Path) -> Result<Output> {
+        let flags = self.text("flags");
+        let assertions = flags.split_whitespace().filter(|it| it.starts_with("-ea"));
+        let _image = launcher::add_app(command, firmware, &self.class_path()?, assertions)?;
+        command.arg(firmware).args(self.text("args").lines()).stdin(self.input(Vec::new())?);
+        command.output().with_context(|| format!("cannot run {command:?}"))
+    }
+
     fn input(&self, start: Vec<u8>) -> Result<fs::File> {
         let mut input = tempfile::tempfile()?;
         input.write_all(&start)?;

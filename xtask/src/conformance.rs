@@ -40,6 +40,9 @@ pub struct Options {
     /// Load each case on the board, instead of building it in
     #[arg(long, conflicts_with_all = ["jvm", "profile"])]
     loaded: bool,
+    /// Run each case as an app image
+    #[arg(long, conflicts_with_all = ["jvm", "profile", "loaded"])]
+    app: bool,
     /// Run each case this many times
     #[arg(long, value_name = "N")]
     repeat: Option<usize>,
@@ -84,8 +87,8 @@ pub fn run(options: &Options) -> Result<Tally> {
     let folders = tools::programs(Path::new(ROOT), &options.names)?;
     let cases: Vec<Case> =
         tools::in_parallel(&folders, |it| Case::compile(it)).into_iter().collect::<Result<_>>()?;
-    let is_wanted =
-        |board: &&Description| !(options.large || options.loaded) || board.chip.is_none();
+    let is_late = options.loaded || options.app;
+    let is_wanted = |board: &&Description| !(options.large || is_late) || board.chip.is_none();
     let boards = match &options.board {
         _ if options.jvm => vec![None],
         Some(board) => vec![Some(&**board)],
@@ -96,13 +99,13 @@ pub fn run(options: &Options) -> Result<Tally> {
     };
     let ibrik = if options.jvm { PathBuf::new() } else { tools::ibrik(options.ibrik.as_deref())? };
     let mut launchers = BTreeMap::new();
-    for &board in boards.iter().flatten().filter(|_| options.loaded) {
+    for &board in boards.iter().flatten().filter(|_| is_late) {
         launchers.insert(board, launcher::build(&ibrik, board)?);
     }
     let runs = cases.iter().flat_map(|case| boards.iter().map(move |&it| (case, it)));
     // A case that loads classes has a firmware of its own, which no microcontroller can run.
     let can_run = |&(case, board): &(&Case, Option<&str>)| {
-        !(case.is_open_world() && (options.loaded || board.is_some_and(is_microcontroller)))
+        !(case.is_open_world() && (is_late || board.is_some_and(is_microcontroller)))
     };
     let runs: Vec<_> = runs.filter(can_run).collect();
     let runs = runs.repeat(options.repeat.unwrap_or(1));
@@ -163,6 +166,7 @@ fn check(
     options: &Options,
 ) -> Result<()> {
     let output = match launcher {
+        Some(firmware) if options.app => case.run_as_app(command, firmware)?,
         Some(firmware) => case.run_loaded(command, firmware)?,
         None => case.run(command, &[])?,
     };

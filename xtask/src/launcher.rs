@@ -4,10 +4,12 @@
 
 use crate::tools;
 use anyhow::Result;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use tempfile::{NamedTempFile, TempPath};
 
 const SOURCE: &str = "tests/open-world/Launcher.java";
 
@@ -19,6 +21,21 @@ pub fn build(ibrik: &Path, board: &str) -> Result<PathBuf> {
     let mut command = Command::new(ibrik);
     command.args(["build", "--open-world", "--board", board, "-o"]).arg(&firmware);
     tools::run(command.arg(SOURCE)).map(|()| firmware)
+}
+
+/// Makes `run`, an `ibrik run` of the firmware, start an app instead. Gives the image's file.
+pub fn add_app<'a>(
+    run: &mut Command,
+    firmware: &Path,
+    class_path: &OsStr,
+    options: impl IntoIterator<Item = &'a str>,
+) -> Result<TempPath> {
+    let (image, mut build) =
+        (NamedTempFile::new()?.into_temp_path(), Command::new(run.get_program()));
+    build.args(["build", "--app-for"]).arg(firmware).arg("-o").arg(&image).args(options);
+    tools::run(build.arg("-cp").arg(class_path).arg("Main"))?;
+    run.args(["-Dlauncher.idle=true", "--app"]).arg(&image);
+    Ok(image)
 }
 
 /// Writes what its input starts with, for the classes in a folder.

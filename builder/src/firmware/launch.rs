@@ -20,6 +20,9 @@ pub struct LaunchOptions {
     /// The table of devices, and the console's place in it, as [`Launch`] has them.
     pub devices: Vec<u8>,
     pub console: u32,
+    /// The app of `ibrik run --app`, as items: its image and each argument. It is all that lies
+    /// between the devices and the arguments.
+    pub app: Vec<u8>,
     /// The board file, if there is one. It follows the properties, and only the host reads it.
     pub board: String,
     /// What uploads and app images have to be signed with. It ends the section.
@@ -32,6 +35,7 @@ impl LaunchOptions {
         let mut bytes = vec![0; size_of::<Launch>()];
         let devices = Span::new(start + bytes.len() as u32, self.devices.len() as u32);
         bytes.extend(&self.devices);
+        bytes.extend(&self.app);
         let mut append = |texts: &[String]| {
             let first = bytes.len();
             texts.iter().for_each(|text| bytes.extend(text.bytes().chain([0])));
@@ -74,6 +78,7 @@ impl LaunchOptions {
         let rest = launch.properties.start.0.checked_sub(start.0).and_then(|offset| {
             section.get(offset as usize..)?.get(launch.properties.bytes as usize..)
         });
+        let app_bytes = launch.arguments.start.0.saturating_sub(launch.devices.end().0);
         Some(LaunchOptions {
             flags: launch.flags,
             heap_bytes: launch.heap_bytes,
@@ -83,6 +88,7 @@ impl LaunchOptions {
             properties: texts(launch.properties)?,
             devices: bytes(launch.devices)?.into(),
             console: launch.console,
+            app: bytes(Span::new(launch.devices.end(), app_bytes))?.into(),
             board: str::from_utf8(rest.unwrap_or_default()).ok()?.into(),
             key,
         })

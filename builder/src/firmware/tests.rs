@@ -48,6 +48,7 @@ fn kernel() -> Kernel {
 
 fn options() -> LaunchOptions {
     LaunchOptions {
+        app: b"an app".into(),
         devices: vec![1, 2, 3, 4],
         console: 1,
         board: "name=\"é\"".into(),

@@ -9,7 +9,7 @@ use ibrik_compiler::backend::output::Symbol;
 use ibrik_compiler::view::{self, Catch, Constant, SelectorId, TableSlot, ValueType};
 use ibrik_image::header::Section;
 use ibrik_image::{Address, Arena, Memory, Span};
-use ibrik_jit::assumptions::{Assumption, Dependencies};
+use ibrik_jit::assumptions::{self, Assumption, Dependencies};
 use ibrik_jit::digest::{self, Type, Value, field_traits, selector_traits};
 use ibrik_open_world::catalog;
 use ibrik_runtime_core::{ClassId, Map, MethodId};
@@ -272,7 +272,7 @@ impl Writer<'_> {
             Assumption { class, interface, slot, key, target, guards: Span::default() }
         };
         let mut table = Arena::new(self[Section::Names].end());
-        let written = dependencies.write(&mut table, place);
+        let written = assumptions::write(&mut table, &dependencies.place(place), Address::NULL);
         self.out().push_slice(&table.into_bytes());
         written
     }

@@ -46,6 +46,7 @@ impl Writer<'_> {
             .map(|class| self.class_entry(class, &selectors.remove(&class).unwrap_or_default()))
             .collect();
         let header = Header {
+            revision: ibrik_jit::app::REVISION,
             classes: self[Section::Names].push_slice(&classes),
             packages_left_out: self
                 .text_list(reach.open.packages_left_out.iter().map(String::as_str)),

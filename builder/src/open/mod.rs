@@ -35,9 +35,17 @@ const ALWAYS_OPEN: &str = "java/lang";
 /// Ends a package that stands for those below it too.
 const AND_BELOW: &str = "/**";
 
-/// The JDK's packages that loaded code may use, as internal names.
+/// The library's packages that loaded code may use, as internal names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OpenPackages(Vec<String>);
+
+impl OpenPackages {
+    pub(crate) fn add(&mut self, package: &str) {
+        if !self.0.iter().any(|pattern| matches(pattern, package)) {
+            self.0.push(package.into());
+        }
+    }
+}
 
 impl Default for OpenPackages {
     fn default() -> OpenPackages {

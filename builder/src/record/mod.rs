@@ -79,14 +79,15 @@ pub(crate) fn compile(
     method: MethodId,
     options: &Options,
 ) -> Result<CompiledMethod, String> {
-    match catch_unwind(AssertUnwindSafe(|| ibrik_compiler::compile(view, method, options))) {
-        Ok(result) => result.map_err(|error| error.to_string()),
-        Err(payload) => {
-            let text = payload.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-            Err(format!("the compiler broke one of its own rules ({text})"))
-        }
-    }
+    catching_panics(|| ibrik_compiler::compile(view, method, options).map_err(|it| it.to_string()))
+}
+
+pub(crate) fn catching_panics<T>(compile: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(compile)).unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Err(format!("the compiler broke one of its own rules ({text})"))
+    })
 }
 
 /// The record is whole even if the compiler fails.

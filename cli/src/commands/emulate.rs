@@ -5,10 +5,11 @@ use crate::cleanup::Scratch;
 use crate::emulator::{Process, Qemu};
 use crate::flashing::{self, image};
 use crate::output::{self, OutputFile};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use ibrik_boards::{ALL, Description, Medium};
 use ibrik_builder::firmware::card;
+use ibrik_loader::Layout;
 use signal_hook::consts::SIGQUIT;
 use signal_hook::iterator::Signals;
 use std::ffi::OsString;
@@ -117,6 +118,13 @@ fn open_or_make(
     ensure!(path.is_file(), "{name} is not a plain file\n  {help}");
     let read = File::open(path).and_then(|it| it.take(MAX_IMAGE_BYTES).read_to_end(&mut image));
     read.map_err(|cause| anyhow!("cannot read {name}: {cause}\n  {help}"))?;
+    if let Some(version) = image::unknown_version(&mut image) {
+        bail!(
+            "{name} has a volume of version {version}, and this ibrik reads version {}\n  \
+             help: install a newer one",
+            Layout::VERSION
+        );
+    }
     let board = ALL.iter().find(|board| image::is_for(board, &mut image));
     let board =
         board.with_context(|| format!("{name} is no flash or card with a loader\n  {help}"))?;

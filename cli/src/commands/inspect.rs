@@ -1,5 +1,6 @@
 //! `ibrik inspect`.
 
+use crate::apps::Image;
 use crate::flashing::Upload;
 use crate::options::Inspect;
 use crate::program::Program;
@@ -10,6 +11,9 @@ use ibrik_builder::firmware::Firmware;
 use serde_json::{Value, json};
 
 pub fn perform(Inspect { class, query }: &Inspect) -> Result<()> {
+    if class.is_none() && Image::is_named(query.program.name.as_ref()) {
+        return report::print(&Image::read(query.program.name.as_ref())?.describe(), query.json);
+    }
     let program = Program::open(&query.program)?;
     let report = match class {
         None => describe(&program.load()?.0),

@@ -15,8 +15,9 @@ mod inspect;
 pub mod keygen;
 pub mod monitor;
 pub mod new;
+pub mod push;
 pub mod replay;
-mod run;
+pub mod run;
 mod size;
 pub mod test;
 pub mod verify;
@@ -28,7 +29,7 @@ use std::process::ExitCode;
 
 pub fn perform(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Run(options) => return run::perform(&options),
+        Command::Run(run) => return run::perform(&run),
         Command::Debug(options) => return debug::perform(&options),
         Command::Test(options) => return test::perform(options),
         Command::Verify(options) => return verify::perform(&options),
@@ -38,6 +39,7 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Keygen(options) => keygen::perform(&options)?,
         Command::Completions(options) => completions::perform(&options)?,
         Command::Flash(options) => return flash::perform(&options),
+        Command::Push(options) => return push::perform(&options),
         Command::Monitor(options) => return monitor::perform(&options),
         Command::Ports { json } => monitor::list_ports(json)?,
         Command::Emulate(options) => emulate::perform(&options)?,

@@ -1,15 +1,19 @@
 //! `ibrik run`.
 
+use crate::apps::Image;
 use crate::connection::{Ending, Target, Terminal};
 use crate::heap_dump::HeapDump;
 use crate::options::{Emulation, Options};
 use crate::output::{self, OutputFile};
 use crate::program::{self, Program};
 use crate::sampler::Sampler;
+use crate::watch::Watcher;
 use crate::waveform::WaveformFile;
 use crate::{profile, statistics};
 use anyhow::Result;
+use clap::Args;
 use ibrik_image::launch::LaunchFlags;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -18,10 +22,23 @@ const TIMED_OUT: u8 = 124;
 /// As a shell reports a death by SIGPIPE.
 const OUTPUT_CLOSED: u8 = 141;
 
-pub fn perform(options: &Options) -> Result<ExitCode> {
+#[derive(Debug, Args)]
+pub struct Run {
+    /// Run this app image on the firmware: it gets the arguments, and the run ends with it
+    #[arg(long, value_name = "FILE")]
+    app: Option<PathBuf>,
+    /// Swap changed methods into the running program
+    #[arg(long, conflicts_with_all = ["app", "heap_dump", "sample", "profile_out"])]
+    watch: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+pub fn perform(Run { app, watch, options }: &Run) -> Result<ExitCode> {
     let mut wanted = options.launch.over(Default::default());
     wanted.flags.set(LaunchFlags::HEAP_DUMP, options.emulation.heap_dump.is_some());
     let mut program = Program::open(&options.program)?.for_launch(&wanted);
+    let mut app = app.as_deref().map(Image::read).transpose()?;
     let stats_file = options.stats.as_deref().map(|path| program.output_file(path)).transpose()?;
     let Emulation { heap_dump, sample, timeout, .. } = &options.emulation;
     let dump = heap_dump.as_deref().map(|path| program.output_file(path)).transpose()?;
@@ -39,6 +56,11 @@ pub fn perform(options: &Options) -> Result<ExitCode> {
     if profile_file.is_some() {
         program.add_counters()?;
     }
+    let key = options.emulation.signer.key()?;
+    let mut watcher = watch.then(|| Watcher::new(&options.program, key.clone())).transpose()?;
+    if let Some(watcher) = &watcher {
+        program = program.into_host(watcher.packages()?);
+    }
     let is_explained = dump.is_some() || sampler.is_some() || profile_file.is_some();
     let (mut firmware, explanation) = match is_explained {
         true => program.explain().map(|(firmware, build)| (firmware, Some(Arc::new(build))))?,
@@ -46,6 +68,14 @@ pub fn perform(options: &Options) -> Result<ExitCode> {
     };
     let mut launch = options.launch.over(firmware.launch());
     launch.flags.set(LaunchFlags::HEAP_DUMP, dump.is_some());
+    if let Some(watcher) = &mut watcher {
+        app = Some(watcher.first_image(&firmware, &mut launch)?);
+    }
+    if let Some(mut app) = app {
+        app.sign(key.as_ref());
+        launch.arguments = firmware.launch().arguments;
+        app.add_to(&mut launch, &firmware, &wanted.arguments)?;
+    }
     program::set_launch(&mut firmware, board, &launch)?;
 
     let firmware = Arc::new(firmware);
@@ -54,7 +84,10 @@ pub fn perform(options: &Options) -> Result<ExitCode> {
     let run = || {
         let mut connection = target.start(&firmware, Terminal::new(dump).drawing(waveform))?;
         connection.attach_terminal()?;
-        connection.wait(*timeout)
+        match watcher {
+            Some(watcher) => watcher.during(connection.requester(), || connection.wait(*timeout)),
+            None => connection.wait(*timeout),
+        }
     };
     let title = options.program.name.to_string_lossy();
     let ending = match sampler.zip(explanation.clone()) {

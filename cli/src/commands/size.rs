@@ -1,9 +1,11 @@
 //! `ibrik size`. A class is charged with its compiled methods, and with its instances in the snapshot.
 
 use crate::options::Size;
+use crate::output;
 use crate::program::Program;
 use crate::report::{self, treemap::Tree};
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use ibrik_builder::CodeSymbol;
 use ibrik_builder::explain::{self, Item};
 use ibrik_builder::firmware::Firmware;
 use ibrik_image::kernel::ABI_HASH;
@@ -18,11 +20,15 @@ pub fn perform(Size { html, top, query }: &Size) -> Result<()> {
     let (name, program) = (query.program.name.display(), Program::open(&query.program)?);
     let page = html.as_deref().map(|path| program.output_file(path)).transpose()?;
     let (firmware, _) = program.load()?;
-    ensure!(
-        firmware.header().identity.abi_hash == ABI_HASH,
-        "{name} was built by another version of ibrik\n  help: build it again"
-    );
-    let (parts, items) = (parts(&firmware), explain::items(&firmware));
+    let items = if firmware.header().identity.abi_hash == ABI_HASH {
+        explain::items(&firmware)
+    } else {
+        output::say(format_args!(
+            "note: another version of ibrik built {name}, so classes are charged only with their code"
+        ));
+        firmware.symbols().iter().filter_map(method_of).collect()
+    };
+    let parts = parts(&firmware);
     if let Some(page) = page {
         let title = format!("{name} on {}", firmware.header().identity.board);
         page.write(tree(&parts, &items).to_html(&title).as_bytes())?;
@@ -35,6 +41,14 @@ pub fn perform(Size { html, top, query }: &Size) -> Result<()> {
         "largest_classes": largest(&items, |item| &item.class, top),
     });
     report::print(&report, query.json)
+}
+
+/// The tables of an image change from version to version, and its symbols do not. A stub's has blanks.
+fn method_of(CodeSymbol { name, span }: &CodeSymbol) -> Option<Item> {
+    let (class, method) =
+        name.split_once('(')?.0.rsplit_once('.').filter(|it| !it.0.contains(' '))?;
+    let (section, class, method) = ("code".into(), class.into(), Some(method.into()));
+    Some(Item { section, class, method, bytes: span.bytes, is_writable: false })
 }
 
 /// Parts that add up to the whole firmware, the largest first.

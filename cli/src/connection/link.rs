@@ -31,6 +31,8 @@ pub struct Booting {
 pub struct Listeners {
     pub credit: mpsc::Sender<u32>,
     pub dumped: mpsc::Sender<()>,
+    /// It is also sent an empty one, for the greeting.
+    pub reply: mpsc::Sender<Vec<u8>>,
 }
 
 /// Serves the link until the program ends, or gives `None` if the line goes dead first.
@@ -115,6 +117,7 @@ impl Link<'_> {
                      version {VERSION}\n  help: run it with the ibrik that built it"
                 );
                 self.firmware_folder = None;
+                let _ = self.listeners.reply.send(Vec::new());
             }
             Event::Stdout(bytes) => self.stdout.extend_from_slice(bytes),
             Event::Stderr(bytes) => self.sink.stderr(bytes)?,
@@ -131,6 +134,7 @@ impl Link<'_> {
             }
             // Nobody listens once input has ended.
             Event::Credit(limit) => drop(self.listeners.credit.send(limit)),
+            Event::Reply(payload) => drop(self.listeners.reply.send(payload.into())),
             Event::Heap(record) => self.sink.heap(record)?,
             Event::Profile(bytes) => self.profile.extend_from_slice(bytes),
             Event::Exit(status) => self.status = Some(status),

@@ -8,10 +8,12 @@ mod input;
 mod lease;
 mod link;
 mod log;
+mod requests;
 mod sink;
 
 pub use input::Line;
 pub use log::Log;
+pub use requests::{Courier, Requester};
 pub use sink::{Output, Sink, Terminal};
 
 use crate::cleanup::Scratch;
@@ -120,6 +122,7 @@ pub struct Connection {
     line: Line,
     credits: Option<Receiver<u32>>,
     dumps: Receiver<()>,
+    replies: Option<Receiver<Vec<u8>>>,
     /// Gives `None` if the line goes dead before the program ends.
     ending: Receiver<Result<Option<Ending>>>,
 }
@@ -133,15 +136,28 @@ impl Connection {
         sink: impl Sink,
     ) -> Connection {
         let ((credit, credits), (dumped, dumps)) = (mpsc::channel(), mpsc::channel());
-        let (end, ending) = mpsc::channel();
-        let listeners = link::Listeners { credit, dumped };
+        let ((end, ending), (reply, replies)) = (mpsc::channel(), mpsc::channel());
+        let listeners = link::Listeners { credit, dumped, reply };
         thread::spawn(move || end.send(link::serve(from_board, firmware, sink, listeners)));
-        Connection { carrier, line: Line::new(to_board), credits: Some(credits), dumps, ending }
+        Connection {
+            carrier,
+            line: Line::new(to_board),
+            credits: Some(credits),
+            dumps,
+            replies: Some(replies),
+            ending,
+        }
     }
 
     /// The line to the board, for use from any thread.
     pub fn line(&self) -> Line {
         self.line.clone()
+    }
+
+    /// The way to ask something of an open world.
+    pub fn requester(&mut self) -> Requester {
+        let replies = self.replies.take().expect("there is one requester");
+        Requester { line: self.line(), replies, is_greeted: false }
     }
 
     /// Makes `input` the program's standard input. It is read only as far as the program asks.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use ibrik_boards::{ALL, Description, Facts, Medium, Storage};
 use ibrik_builder::firmware::card;
 use ibrik_loader::slots::{self, Slots};
-use ibrik_loader::{MemoryVolume, SECTOR_BYTES, partition};
+use ibrik_loader::{Layout, MemoryVolume, SECTOR_BYTES, partition};
 
 /// In the order of [`ALL`].
 static LOADERS: [Option<&[u8]>; ALL.len()] = include!(concat!(env!("OUT_DIR"), "/loaders.rs"));
@@ -54,22 +54,31 @@ pub fn build(
 
 /// Whether `image` has a layout where the loader of `board` looks for one.
 pub fn is_for(board: &Description, image: &mut [u8]) -> bool {
-    let mut check = || {
-        let Storage { medium, layout_offset, .. } = board.storage?;
-        let volume = match medium {
-            Medium::Flash { bytes, .. } => {
-                (image.len() == bytes as usize).then_some(&mut *image)?
-            }
-            Medium::Card => {
-                let sectors = partition::find_volume(image.first_chunk()?)?;
-                let [start, end] =
-                    [sectors.start, sectors.end].map(|it| it as usize * SECTOR_BYTES);
-                image.get_mut(start..end)?
-            }
-        };
-        Slots::open(MemoryVolume(volume), layout_offset).map(drop)
+    let slots = volume(board, image).and_then(|(it, layout)| Slots::open(MemoryVolume(it), layout));
+    slots.is_some()
+}
+
+/// The version of the layout in `image`, if that is one which this ibrik cannot read.
+pub fn unknown_version(image: &mut [u8]) -> Option<u32> {
+    let version = |board| {
+        let (volume, layout) = volume(board, image)?;
+        Layout::version_in(volume.get(layout as usize..)?)
     };
-    check().is_some()
+    ALL.iter().find_map(version).filter(|&version| version != Layout::VERSION)
+}
+
+/// With the offset of its layout.
+fn volume<'a>(board: &Description, image: &'a mut [u8]) -> Option<(&'a mut [u8], u32)> {
+    let Storage { medium, layout_offset, .. } = board.storage?;
+    let volume = match medium {
+        Medium::Flash { bytes, .. } => (image.len() == bytes as usize).then_some(image)?,
+        Medium::Card => {
+            let sectors = partition::find_volume(image.first_chunk()?)?;
+            let [start, end] = [sectors.start, sectors.end].map(|it| it as usize * SECTOR_BYTES);
+            image.get_mut(start..end)?
+        }
+    };
+    Some((volume, layout_offset))
 }
 
 /// The file on the card that `board` runs.

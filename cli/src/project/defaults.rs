@@ -51,6 +51,7 @@ pub fn apply(project: &Project, command: Command, words: &mut Vec<OsString>) -> 
     if arguments::passes_arguments(&command)
         && named.is_empty()
         && text(&given, "arguments").is_none()
+        && text(&given, "start").is_none()
         && !settings.arguments.is_empty()
     {
         words.truncate(words.iter().rposition(|it| it == "--").unwrap_or(words.len()));
@@ -59,6 +60,7 @@ pub fn apply(project: &Project, command: Command, words: &mut Vec<OsString>) -> 
     }
     if let Some(all) = glance(words).filter(|all| name == "build" && text(all, "output").is_none())
         && named.is_empty()
+        && text(&all, "app_for").is_none()
     {
         let board = text(&all, "board").unwrap_or(ibrik_boards::ALL[0].name.into());
         let board = crate::boards::find(&board.to_string_lossy())?.name;

@@ -9,7 +9,7 @@ mod javac;
 pub mod junit;
 mod maven;
 pub mod settings;
-mod stamp;
+pub mod stamp;
 
 use anyhow::{Context, Result, bail};
 use ibrik_builder::classpath::ClassPath;
@@ -17,7 +17,7 @@ use ibrik_builder::jdk::Jdk;
 use settings::Settings;
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::{env, iter};
 
 const POM: &str = "pom.xml";
@@ -49,6 +49,16 @@ impl Project {
 
     pub fn settings(&self) -> Result<Settings> {
         Settings::read(&self.root)
+    }
+
+    /// What its main classes are made from, besides their libraries.
+    pub fn sources(&self) -> [PathBuf; 3] {
+        [MAIN_SOURCES, POM, settings::FILE].map(|name| self.path(name))
+    }
+
+    pub fn is_output(&self, path: &Path) -> bool {
+        let (path, target) = (path::absolute(path), path::absolute(self.path("target")));
+        path.is_ok_and(|path| target.is_ok_and(|target| path.starts_with(target)))
     }
 
     /// Where `ibrik build` writes without `-o`.

@@ -31,7 +31,8 @@ use ibrik_image::Isa;
 use ibrik_image::class::vtable_offset;
 use output::{CompiledMethod, MachineCode};
 use select::Throwers;
-use target::{InterfaceCall, Target};
+pub use target::InterfaceCall;
+use target::Target;
 
 fn target(isa: Isa) -> &'static dyn Target {
     match isa {
@@ -105,10 +106,8 @@ fn generate_with(
 ///
 /// If the selector has no table slot: calls to such a one are direct.
 pub fn dispatch_stub(view: &dyn View, selector: SelectorId, isa: Isa) -> MachineCode {
-    let target = target(isa);
-    let mut asm = Assembler::new(target);
     match view.selector(selector).table.expect("only a selector with a slot is dispatched") {
-        TableSlot::Vtable(slot) => target.vtable_stub(&mut asm, vtable_offset(slot)),
+        TableSlot::Vtable(slot) => stub(isa, |it, asm| it.vtable_stub(asm, vtable_offset(slot))),
         TableSlot::Imt { interface, slot, key, conflicts } => {
             let call = InterfaceCall {
                 interface,
@@ -117,8 +116,17 @@ pub fn dispatch_stub(view: &dyn View, selector: SelectorId, isa: Isa) -> Machine
                 conflict_key: conflicts.then_some(key),
                 thrower: view.helper(Helper::ThrowIncompatibleReceiver),
             };
-            target.interface_stub(&mut asm, &call);
+            interface_stub(&call, isa)
         }
     }
+}
+
+pub fn interface_stub(call: &InterfaceCall, isa: Isa) -> MachineCode {
+    stub(isa, |it, asm| it.interface_stub(asm, call))
+}
+
+fn stub(isa: Isa, write: impl FnOnce(&dyn Target, &mut Assembler)) -> MachineCode {
+    let mut asm = Assembler::new(target(isa));
+    write(target(isa), &mut asm);
     asm.finish().expect("a stub is a few instructions").code
 }

@@ -213,7 +213,13 @@ impl Expander<'_> {
         }
         let failed = self.b.f.add_block();
         let operands = if info.traits.contains(ClassTraits::INTERFACE) {
-            let id = self.b.int(info.interface_id as i32);
+            let id = match info.interface_id {
+                0 => {
+                    let record = self.b.class(wanted);
+                    self.record_word(record, offset_of!(ClassRecord, interface_id) as i32)
+                }
+                id => self.b.int(id as i32),
+            };
             let mask = self.record_word(class, offset_of!(ClassRecord, interface_mask) as i32);
             let table = self.record_word(class, offset_of!(ClassRecord, interfaces) as i32);
             let at = self.b.binary(Binary::And, mask, id);

@@ -6,8 +6,10 @@
 use super::fields::Field;
 use super::selectors::Slot;
 use super::{BoardView, Method, Source};
+use crate::blueprint::Premise;
 use crate::digest::class_at;
 use crate::policy::Obstacle;
+use crate::sites::{self, Unlinked};
 use crate::{Host, Locked};
 use alloc::vec::Vec;
 use ibrik_classfile::{self as classfile, CONSTRUCTOR, Code, INITIALIZER, Instruction, Kind};
@@ -16,9 +18,8 @@ use ibrik_compiler::view::*;
 use ibrik_image::Address;
 use ibrik_image::class::{ClassRecord, ClassTraits, InitRecord};
 use ibrik_image::object::{LENGTH_OFFSET, ObjectRef};
-use ibrik_image::positions::Position;
 use ibrik_open_world::code::{self, CATCH, Cell, Site, state};
-use ibrik_open_world::linker::{Linker, Stop};
+use ibrik_open_world::linker::Linker;
 use ibrik_runtime_core::link::{Link, Loader, Universe};
 use ibrik_runtime_core::{ClassId, Map, MethodId};
 
@@ -46,10 +47,8 @@ impl<'a, H: Host> BoardView<'a, H> {
         let cell: Cell = host.read(host.firmware().interpreter.cell_of(Address(id.0)));
         // A method that has never run is not worth inlining, and may not even be verified.
         let body = cell.body.non_null().map(|it| host.read::<code::Body>(it));
-        let links = body.map(|body| body.links).unwrap_or_default().table::<Address>();
-        let operand_of = |site: Address| host.read::<code::Link>(site + Site::BYTES).operand;
-        let sites =
-            self.shelves.sites.alloc(links.iter(&host).map(|it| (operand_of(it), it)).collect());
+        let sites = cell.body.non_null().into_iter().flat_map(|it| sites::of_body(&host, it));
+        let sites = self.shelves.sites.alloc(sites.collect());
 
         let (firmware, patience) = (host.firmware(), host.firmware().mode.patience());
         let is_seldom_called = cell.code == firmware.interpreter.adapter
@@ -66,7 +65,9 @@ impl<'a, H: Host> BoardView<'a, H> {
             });
             let parameters = descriptor::parameters(&method.descriptor).map(declared);
             let parameters: Vec<ValueType> = receiver.into_iter().chain(parameters).collect();
-            let mut traits = MethodTraits::HOT;
+            let (forecast, entry, mut traits) =
+                (host.forecast(), Address(id.0), MethodTraits::empty());
+            traits.set(MethodTraits::HOT, forecast.is_none_or(|it| it.hot.contains(&entry)));
             let is_small = method.code.as_ref().is_none_or(|it| it.bytes.len() <= SMALL_BYTES);
             let may_change = linker.is_redefinable(method.class);
             traits.set(MethodTraits::NEVER_INLINE, may_change || is_seldom_called && !is_small);
@@ -76,6 +77,8 @@ impl<'a, H: Host> BoardView<'a, H> {
             let code = method.code.clone().filter(|_| body.is_some());
             // The compiler that made such a method made its one call, too.
             let is_outlined = method.flags.contains(MethodFlags::SYNTHETIC | MethodFlags::PRIVATE);
+            let is_called_once =
+                is_outlined || forecast.is_some_and(|it| it.called_once.contains(&entry));
             MethodInfo {
                 class: ClassId(owner.unwrap_or(cell.class).0),
                 name: "",
@@ -87,11 +90,10 @@ impl<'a, H: Host> BoardView<'a, H> {
                 intrinsic: None,
                 service: None,
                 traits,
-                callers: if is_outlined { 1 } else { 2 },
+                callers: if is_called_once { 1 } else { 2 },
             }
         });
-        let position = body.map(|body| host.read::<Site>(body.entry).point.position);
-        let names = position.map_or(Address::NULL, |it| Position::read(&host, it).method);
+        let names = cell.body.non_null().map_or(Address::NULL, |it| sites::source_of(&host, it));
         let is_static = info.traits.contains(MethodTraits::STATIC);
         let initialized = if is_static { cell.class } else { Address::NULL };
         let body = Body { method: MethodId(cell.method), code: info.code, initialized, sites };
@@ -121,20 +123,10 @@ impl<'a, H: Host> BoardView<'a, H> {
         let Some(&site) = body.sites.get(&operand) else {
             return Err(self.give_up(Obstacle::Lasting("a subroutine of it never returns".into())));
         };
-        let read = || self.host.lock(|it| it.space.read::<code::Link>(site + Site::BYTES));
-        let mut link = read();
-        if link.state == state::UNLINKED {
-            self.host.link(site);
-            link = read();
-        }
-        if link.state != state::UNLINKED {
-            return Ok((link, site));
-        }
-        let fails_for_good = self.host.lock(|Locked { linker, space, .. }| {
-            let outcome = linker.link_operand(*space, body.method, operand);
-            linker.universe.take_wanted().is_none() && matches!(outcome, Err(Stop::Failed(_)))
-        });
-        Err(if fails_for_good { self.failure(site) } else { self.give_up(Obstacle::Passing) })
+        sites::link(self.host, site).map(|link| (link, site)).map_err(|why| match why {
+            Unlinked::ForGood => self.failure(site),
+            Unlinked::ForNow => self.give_up(Obstacle::Passing),
+        })
     }
 
     /// The thrower takes the site for an `int`. As a constant it is in no stack map.
@@ -186,6 +178,18 @@ impl<'a, H: Host> BoardView<'a, H> {
         value
     }
 
+    /// For a static final field of an initialized class. A value that is only foreseen is a premise.
+    fn take_for_constant(&self, place: Address, kind: Kind) {
+        if let Some(forecast) = self.host.forecast() {
+            if forecast.unknown_statics.contains(&place) {
+                return;
+            }
+            let bytes = if kind == Kind::Reference { 0 } else { kind.size() };
+            self.premises.borrow_mut().insert(place, Premise::at(self.host, place, bytes));
+        }
+        self.fixed_static(place, kind);
+    }
+
     pub(super) fn loaded_class(&self, body: Body, pc: u32) -> Result<ClassOperand, Failure> {
         let (link, _) = self.link(body, pc)?;
         let initialize = self.initialization_check(body, link.init).is_some();
@@ -232,7 +236,7 @@ impl<'a, H: Host> BoardView<'a, H> {
                 )
             });
         if is_static && is_final && self.uninitialized(class).is_none() {
-            self.fixed_static(link.target, value_type.kind);
+            self.take_for_constant(link.target, value_type.kind);
         }
         let (field, is_final) = self.fields.borrow_mut().add(Field {
             class: if is_static { Address::NULL } else { class },

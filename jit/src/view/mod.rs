@@ -12,9 +12,11 @@ mod loaded;
 mod selectors;
 
 use crate::Host;
+use crate::blueprint::Premise;
 use crate::digest::{KINDS, class_at, constant_of};
 use crate::policy::Obstacle;
-use alloc::sync::Arc;
+use alloc::collections::BTreeMap;
+use alloc::{sync::Arc, vec::Vec};
 use core::cell::RefCell;
 use fields::Fields;
 use ibrik_classfile::{Code, Kind};
@@ -63,6 +65,8 @@ pub(crate) struct BoardView<'a, H> {
     classes: RefCell<Map<ClassId, ClassInfo<'static>>>,
     fields: RefCell<Fields>,
     selectors: RefCell<Selectors<'a>>,
+    /// By their places.
+    premises: RefCell<BTreeMap<Address, Premise>>,
     obstacle: RefCell<Option<Obstacle>>,
 }
 
@@ -74,13 +78,17 @@ impl<'a, H: Host> BoardView<'a, H> {
     pub fn new(host: H, shelves: &'a Shelves, entry: Address) -> Self {
         let method = MethodId(host.read::<Cell>(host.firmware().interpreter.cell_of(entry)).method);
         let loader = host.lock(|it| it.linker.universe[it.linker.universe[method].class].loader);
-        let (methods, classes, fields, selectors, obstacle) = Default::default();
-        BoardView { host, shelves, loader, methods, classes, fields, selectors, obstacle }
+        let (methods, classes, fields, selectors, premises, obstacle) = Default::default();
+        BoardView { host, shelves, loader, methods, classes, fields, selectors, premises, obstacle }
     }
 
     /// If there is one, some answer was made up, and the code is of no use.
     pub fn obstacle(&self) -> Option<Obstacle> {
         self.obstacle.take()
+    }
+
+    pub fn premises(&self) -> Vec<Premise> {
+        self.premises.take().into_values().collect()
     }
 
     /// Of a symbol that the compiler has had from this view. A loaded method's is its entry.
@@ -164,6 +172,8 @@ impl<'a, H: Host> BoardView<'a, H> {
             }
         };
         let component = component.map(|it| (kind.map_or(Kind::Reference, |at| KINDS[at]), it));
+        let is_foreseen = traits.contains(ClassTraits::LOADED) && self.host.forecast().is_some();
+        let interface_id = if is_foreseen { 0 } else { interface_id };
         ClassInfo { name: "", traits, size, depth, interface_id, component, is_leaf }
     }
 }

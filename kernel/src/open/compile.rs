@@ -27,10 +27,6 @@ use spin::Once;
 /// The benchmarks' methods take 20 KiB.
 const STACK_BYTES: u32 = 256 << 10;
 
-/// Rust's allocations cannot fail softly, so nothing is compiled with less of the kernel's heap.
-/// The largest of those methods takes 7 MiB.
-const ROOM_BYTES: u64 = 24 << 20;
-
 /// More than the thread's stack grows by between [`compile`] and the switch to the compiler's.
 const SWITCH_BYTES: u32 = 256;
 
@@ -93,8 +89,8 @@ fn set_up<B: Board>() -> Option<Workshop> {
 }
 
 #[inline(never)]
-fn compile<B: Board>(work: &mut dyn FnMut()) {
-    if kernel_heap::free_bytes() < ROOM_BYTES || IS_BUSY.swap(true, Acquire) {
+fn compile<B: Board>(room: u64, work: &mut dyn FnMut()) {
+    if kernel_heap::free_bytes() < room || IS_BUSY.swap(true, Acquire) {
         return;
     }
     if let Ok(workshop) = WORKSHOP.try_call_once(|| set_up::<B>().ok_or(())) {
@@ -106,8 +102,6 @@ fn compile<B: Board>(work: &mut dyn FnMut()) {
 }
 
 impl<B: Board> ibrik_jit::Host for BoardHost<B> {
-    const ISA: Isa = B::Cpu::ISA;
-
     fn firmware(self) -> &'static Firmware {
         FIRMWARE.call_once(|| Firmware {
             kernel: &IBRIK_KERNEL_INFO,
@@ -126,10 +120,14 @@ impl<B: Board> ibrik_jit::Host for BoardHost<B> {
     fn link(self, site: Address) {
         at_home::<B>(&mut || _ = call_helper(self, Helper::Link, [site.0, 0]));
     }
+}
 
-    fn compile<T>(self, work: impl FnOnce() -> T) -> Option<T> {
+impl<B: Board> ibrik_jit::Runner for BoardHost<B> {
+    const ISA: Isa = B::Cpu::ISA;
+
+    fn compile<T>(self, room: u64, work: impl FnOnce() -> T) -> Option<T> {
         let (mut work, mut result) = (Some(work), None);
-        compile::<B>(&mut || result = work.take().map(|work| work()));
+        compile::<B>(room, &mut || result = work.take().map(|work| work()));
         result
     }
 
@@ -181,6 +179,9 @@ impl<B: Board> ibrik_jit::Host for BoardHost<B> {
                 "[jit] {=str} from line {=u16}: {=u32} bytes, {=u32} calls inlined",
                 subject, line, bytes, inlined
             ),
+            Event::Mapped { bytes } => {
+                println!("[jit] {=str}: {=u32} bytes from its app image", subject, bytes)
+            }
             Event::Refused(cause) => println!("[jit] {=str}: not compiled: {=str}", subject, cause),
             Event::Patched { guards } => {
                 println!("[jit] {=str}: loading it patched {=u32} guards", subject, guards)

@@ -5,7 +5,9 @@
 //! the world is stopped, and the collector may take it in the other order.
 
 pub(crate) mod compile;
+pub(crate) mod doom;
 mod host;
+pub(crate) mod requests;
 mod signatures;
 mod space;
 

@@ -9,31 +9,27 @@ use crate::machine::BoardMachine;
 use crate::state::program;
 use ibrik_image::object::elements_offset;
 use ibrik_image::{Address, Span};
-use ibrik_signature::{PublicKey, Purpose, Rejection, Signature};
+use ibrik_signature::{PublicKey, Purpose, Rejection};
 
-const HAS_KEY: i32 = -1;
 const CHECK_APP: i32 = -2;
 const CHECK_REDEFINITION: i32 = -3;
 
-/// Gives nothing for a request that is the linker's.
+/// Gives nothing for a request that is the linker's, and zero if the firmware takes the bytes.
 pub fn serve<B: Board>(request: u32, offset: u32, length: u32, array: u32) -> Option<i32> {
     let purpose = match request as i32 {
-        HAS_KEY => return Some(key::<B>().is_some().into()),
         CHECK_APP => Purpose::App,
         CHECK_REDEFINITION => Purpose::Redefinition,
         _ => return None,
     };
+    let Some(key) = key::<B>() else { return Some(0) };
     or_out_of_memory::<B, _>(start::<B>());
     // The linker's stack has room for the arithmetic, and nothing moves the array meanwhile.
     let verdict = with_linker::<B, _>(|_, space| {
         let file = space.bytes(Span::new(Address(array) + elements_offset(0) + offset, length));
-        match key::<B>() {
-            Some(key) => key.open(purpose, file).map(<[u8]>::len),
-            None => Signature::split(file).map(|(message, _)| message.len()),
-        }
+        key.open(purpose, file).map(drop)
     });
     Some(match verdict {
-        Ok(length) => length as i32,
+        Ok(()) => 0,
         Err(Rejection::Unsigned) => -1,
         Err(Rejection::OtherKey) => -2,
         Err(Rejection::Mismatch) => -3,

@@ -121,6 +121,10 @@ fn serve<B: Board>(handle: Handle, request: u32, argument: u64, data: Data) -> O
             with_hub::<B, _>(|hub| hub.forget(handle, caller));
             Ok(0)
         }
+        #[cfg(feature = "open-world")]
+        _ if super::open_world::REQUESTS.contains(&request) => {
+            Ok(super::open_world::serve::<B>(request, argument, data))
+        }
         _ if keeping::REQUESTS.contains(&request) => keeping::serve::<B>(request, argument, data),
         _ => {
             let operation = Operation::from_integer(request as u8).ok_or(Error::Unsupported)?;

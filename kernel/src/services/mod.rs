@@ -10,6 +10,8 @@ mod keeping;
 mod memory;
 mod monitors;
 pub mod natives;
+#[cfg(feature = "open-world")]
+mod open_world;
 mod threads;
 mod traces;
 mod trial;
@@ -60,6 +62,10 @@ pub extern "C" fn initialize<B: Board>(record: Address) {
 }
 
 pub extern "C" fn write<B: Board>(stream: i32, array: ObjectRef, offset: u32, length: u32) -> u64 {
+    #[cfg(feature = "open-world")]
+    if crate::open::doom::is_doomed::<B>() {
+        return length.into();
+    }
     let machine = BoardMachine::<B>::new();
     let bytes = machine.bytes(byte_range(array, offset, length));
     let count = match stream {
@@ -76,6 +82,10 @@ pub extern "C" fn write<B: Board>(stream: i32, array: ObjectRef, offset: u32, le
 pub extern "C" fn read<B: Board>(mut array: ObjectRef, offset: u32, length: u32) -> u64 {
     let (mut kernel, mut machine) = (Kernel::<B>::lock(), BoardMachine::<B>::new());
     let count = loop {
+        #[cfg(feature = "open-world")]
+        if crate::open::doom::is_doomed::<B>() {
+            break Ok(-1);
+        }
         match console::read::<B>(machine.bytes_mut(byte_range(array, offset, length))) {
             _ if length == 0 => break Ok(0),
             Some(0) => break Ok(-1),

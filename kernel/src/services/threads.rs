@@ -29,7 +29,7 @@ pub extern "C" fn start_thread<B: Board>(
     priority: u32,
 ) -> u64 {
     let mut kernel = Kernel::<B>::lock();
-    let started = threads::start(&mut kernel, thread, stack_bytes, priority as u8);
+    let started = threads::start(&mut kernel, thread.address(), stack_bytes, priority as u8);
     let id = started.map_or(0, |slot| kernel.scheduler[slot].id.0);
     kernel.leave();
     result::<B>(id)

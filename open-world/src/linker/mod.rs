@@ -7,6 +7,7 @@
 
 mod entries;
 mod invokers;
+mod precompiled;
 mod records;
 mod redefine;
 pub mod requests;
@@ -16,7 +17,7 @@ mod tables;
 pub use {redefine::Succession, sites::Linked, tables::Dispatch};
 
 use crate::catalog::{Catalog, ClassEntry, MemberEntry};
-use crate::code::{Cell, Patience};
+use crate::code::{Cell, PRECOMPILED, Patience};
 use crate::translate::{self, Names};
 use alloc::{boxed::Box, format, string::String, vec::Vec};
 use bytemuck::Pod;
@@ -107,6 +108,8 @@ struct Property {
     /// The token that each class was defined from. No class file has zero.
     tokens: Map<ClassId, u32>,
     is_redefinable: bool,
+    /// That of its app image.
+    code_section: Option<Address>,
 }
 
 /// A class of a custom loader that has its record.
@@ -204,8 +207,10 @@ impl Linker {
         let (names, translation) =
             (Names::of(universe, space, id, record), translate::translate(method, code));
         let property = self.loaders.get_mut(&class.loader).expect("a class has its loader");
+        let calls = property.code_section.map_or(self.patience.calls, |_| PRECOMPILED);
+        let patience = Patience { calls, ..self.patience };
         let written =
-            property.place(space, |arena| translation.write(arena, &names, cell, self.patience))?;
+            property.place(space, |arena| translation.write(arena, &names, cell, patience))?;
         add_roots(space, class.loader, written.literals)?;
         space.publish(cell.field(offset_of!(Cell, body)), written.body.0);
         Ok(written.body)

@@ -63,9 +63,15 @@ pub enum Request {
     Redefine,
     /// `(class, a class of the nest)`.
     JoinNest,
+    /// `(class, a method's index, plus an offset times 65,536)` -> the class that stands for that
+    /// instruction.
+    GeneratedFor,
+    /// `(loader, , the code section of its app image)`.
+    Attach,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Contiguous)]
+#[repr(u32)]
 pub enum Status {
     Done,
     /// An [`ErrorClass`], and the message.
@@ -196,6 +202,16 @@ impl Linker {
                 let (first, count) = (data + elements_offset(2), space.read(data + LENGTH_OFFSET));
                 let tokens = Vec::from_iter((0..count).map(|at: u32| space.read(first + 4 * at)));
                 self.redefine(space, loader, &tokens)?;
+            }
+            Request::Attach => {
+                let section = bytes_of(space, data);
+                require_room(space, 2 * section.len() as u64)?;
+                let section = section.to_vec();
+                self.attach(space, loader, &section)?;
+            }
+            Request::GeneratedFor => {
+                let class = self.class_at(space, Address(a))?;
+                reply.push(self.generated_for(space, class, (b as u16 as usize, b >> 16))?.0);
             }
             Request::JoinNest => {
                 let class = self.class_at(space, Address(a))?;

@@ -50,9 +50,12 @@ impl Linker {
     }
 
     /// The keys of loaded methods follow the image's.
+    pub fn key_of(&self, method: MethodId) -> u32 {
+        self.catalog.header.last_key + (method.0 + 1) * ConflictEntry::BYTES
+    }
+
     fn interface_dispatch(&self, method: MethodId) -> Dispatch {
-        let key = self.catalog.header.last_key + (method.0 + 1) * ConflictEntry::BYTES;
-        let method = &self.universe[method];
+        let (key, method) = (self.key_of(method), &self.universe[method]);
         Dispatch::Imt { slot: imt_slot(&method.name, &method.descriptor), key }
     }
 

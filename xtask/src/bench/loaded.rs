@@ -1,4 +1,4 @@
-//! `--loaded`: each benchmark as classes that the board loads, beside the same built into an open world.
+//! `--loaded`: each benchmark as an app image and as classes that the board loads, beside the same built into an open world.
 
 use super::measure::{Benchmark, Runner, scratch_file};
 use super::peers::{self, Peers};
@@ -75,12 +75,14 @@ pub fn measure(
         let heading = [
             "Benchmark",
             "Built in",
+            "App image",
             "Compiled",
             "Interpreted",
             &format!("Interpreted, to {peer}"),
         ];
         let cells = |Row { name, peers, ours, .. }: &Row| {
-            let ratios = [ours[1] / ours[0], ours[2] / ours[0], ours[2] / peers[0]];
+            let ratios =
+                [ours[1] / ours[0], ours[2] / ours[0], ours[3] / ours[0], ours[3] / peers[0]];
             let cells = [name.clone(), tables::grouped(ours[0])].into_iter();
             cells.chain(ratios.map(|ratio| format!("{ratio:.2}"))).collect()
         };
@@ -105,6 +107,9 @@ fn row(runner: &Runner, folder: &Path, firmwares: &Firmwares, peers: &Peers) -> 
     };
     let program = [built_in.as_ref(), name.as_ref()];
     let built_in = benchmark.count(&mut runner.command(board), &program, COMPILED)?;
-    let ours = vec![built_in, loaded("hot", COMPILED)?, loaded("off", INTERPRETED)?];
+    let mut command = runner.command(board);
+    let _image = launcher::add_app(&mut command, launcher, benchmark.classes.as_ref(), [])?;
+    let app = benchmark.count(&mut command, &[launcher.as_ref()], COMPILED)?;
+    let ours = vec![built_in, app, loaded("hot", COMPILED)?, loaded("off", INTERPRETED)?];
     Ok(Row { name: name.into(), is_mean: false, peers: peers.values(name, board)?, ours })
 }

@@ -2,6 +2,7 @@ package ibrik.platform;
 
 import ibrik.vm.Build;
 import ibrik.vm.LeftOutError;
+import ibrik.vm.Loaded;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,7 +20,7 @@ import java.util.function.Supplier;
 
 /** The providers of the services that the program asks for, found at build time. */
 public final class Services {
-    private static final String FOLDER = "META-INF/services/";
+    static final String FOLDER = "META-INF/services/";
 
     /** By service. */
     private static Link<Listed[]> providers;
@@ -41,10 +42,7 @@ public final class Services {
             this.type = fits ? found : null;
             this.constructor = fits ? Inputs.constructor(found) : null;
             if (!isClassName(name)) {
-                boolean hasSpace = name.indexOf(' ') >= 0 || name.indexOf('\t') >= 0;
-                fault = place + (hasSpace
-                        ? ": Illegal configuration-file syntax"
-                        : ": Illegal provider-class name: " + name);
+                fault = place + faultOfName(name);
             } else if (found == null) {
                 fault = "Provider " + name + " not found";
             } else if (!fits) {
@@ -84,6 +82,15 @@ public final class Services {
         }
     }
 
+    /** The end of a message about a line's name, or null if that is a class's. */
+    static String faultOfName(String name) {
+        if (Listed.isClassName(name)) {
+            return null;
+        }
+        boolean hasSpace = name.indexOf(' ') >= 0 || name.indexOf('\t') >= 0;
+        return hasSpace ? ": Illegal configuration-file syntax" : ": Illegal provider-class name: " + name;
+    }
+
     /** The providers that a loader can see. A faulty one throws when its turn comes. */
     public static Iterator<ServiceLoader.Provider<?>> lookUp(Class<?> service, ClassLoader loader) {
         if (Build.isInitializingPlatform()) {
@@ -91,7 +98,7 @@ public final class Services {
         }
         Link<Listed[]> found = Link.find(providers, service.getName());
         boolean seesClassPath = BuiltInLoader.delegatesTo(loader, BuiltInLoader.APPLICATION);
-        return new Iterator<>() {
+        Iterator<ServiceLoader.Provider<?>> builtIn = new Iterator<>() {
             private int next;
 
             @Override
@@ -118,6 +125,8 @@ public final class Services {
                 return found.value[next++];
             }
         };
+        return Build.isOpenWorld() && Loaded.isCustom(loader)
+                ? new LoadedServices(service, loader, builtIn) : builtIn;
     }
 
     /**

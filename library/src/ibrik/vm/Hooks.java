@@ -19,6 +19,9 @@ public final class Hooks {
         Threads.enterMain();
         String[] arguments = Launch.arguments();
         Kernel.enterMain();
+        if (Build.isOpenWorld()) {
+            ibrik.vm.app.Registry.boot();
+        }
         int status = 0;
         try {
             runMain(arguments);
@@ -31,6 +34,9 @@ public final class Hooks {
     }
 
     static void runThread() {
+        if (Build.isOpenWorld() && Threads.current() == null) {
+            Requests.serve();
+        }
         Threads.run();
     }
 

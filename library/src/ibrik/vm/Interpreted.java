@@ -1,5 +1,7 @@
 package ibrik.vm;
 
+import ibrik.vm.app.AppThreads;
+
 /** What the interpreter calls: the helpers of {@code open-world/src/catalog.rs}. */
 final class Interpreted {
     private Interpreted() {}
@@ -36,6 +38,10 @@ final class Interpreted {
 
     static void monitorEnter(Object object) {
         Hooks.monitorEnter(object);
+    }
+
+    static void throwIfInApp() {
+        AppThreads.throwIfInApp();
     }
 
     static void throwNotOwner() {

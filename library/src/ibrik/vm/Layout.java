@@ -50,6 +50,7 @@ public final class Layout {
 
     public static final int SPAN_START = 0;
     public static final int SPAN_BYTES = 4;
+    public static final int LAUNCH_STACK_BYTES = 8;
     public static final int LAUNCH_ARGUMENTS = 12;
     public static final int LAUNCH_PROPERTIES = 20;
 }

@@ -32,6 +32,8 @@ final class Linker {
     static final int ALLOW_REDEFINITION = 17;
     static final int REDEFINE = 18;
     static final int JOIN_NEST = 19;
+    static final int GENERATED_FOR = 20;
+    static final int ATTACH = 21;
 
     private static final int DONE = 0;
     private static final int FAILED = 1;

@@ -24,7 +24,11 @@ public final class ReferenceHandler implements Runnable {
     }
 
     public static Thread newDaemon(Runnable task, String name, int priority) {
-        Thread thread = new Thread(null, task, name, 0, false);
+        // It must not belong to an app that happens to need it first.
+        Thread thread = new Thread(Build.isOpenWorld() ? Threads.systemGroup() : null, task, name, 0, false);
+        if (Build.isOpenWorld()) {
+            thread.setContextClassLoader(null);
+        }
         thread.setDaemon(true);
         thread.setPriority(priority);
         return thread;

@@ -3,6 +3,7 @@ package ibrik.vm;
 import ibrik.jdk.lang.ThreadPatch;
 import ibrik.patch.Inline;
 import ibrik.patch.ReadOnly;
+import ibrik.vm.app.AppThreads;
 
 /**
  * The life of Java threads, which are the kernel's. The kernel schedules and blocks them; joining,
@@ -10,6 +11,9 @@ import ibrik.patch.ReadOnly;
  */
 public final class Threads {
     static final Thread MAIN = ThreadPatch.newMain();
+    private static final ThreadGroup SYSTEM = MAIN.getThreadGroup().getParent();
+
+    private static final int USUAL_MAIN_STACK_BYTES = 1 << 20;
 
     @ReadOnly
     private static final byte[] LAST_WORDS =
@@ -33,6 +37,25 @@ public final class Threads {
         ThreadPatch.of(MAIN).becomeAlive(Kernel.currentThreadId());
     }
 
+    /** The root of all groups. */
+    public static ThreadGroup systemGroup() {
+        return SYSTEM;
+    }
+
+    /** For the main thread of an app. */
+    public static int mainStackBytes() {
+        int chosen = Raw.peekInt(Kernel.launchRecord() + Layout.LAUNCH_STACK_BYTES);
+        return chosen != 0 ? chosen : USUAL_MAIN_STACK_BYTES;
+    }
+
+    /** Gives the caller, which the kernel has started at the highest priority, its object. */
+    static void adoptAsDaemon(String name) {
+        Thread thread = ThreadPatch.newAdopted(name, SYSTEM);
+        Raw.pokeReference(Raw.threadRecord() + Layout.THREAD_JAVA_THREAD, thread);
+        ThreadPatch.of(thread).becomeAlive(Kernel.currentThreadId());
+        Kernel.nameThread(Kernel.currentThreadId(), Utf8.encode(name, false));
+    }
+
     /** Returns when only daemons are left. */
     static void leaveMain() {
         if (anyStarted) {
@@ -49,11 +72,17 @@ public final class Threads {
     public static void start(Thread thread, long stackBytes) {
         anyStarted = true;
         byte[] name = Utf8.encode(thread.getName(), false);
+        if (Build.isOpenWorld()) {
+            AppThreads.starting(thread);
+        }
         count(thread, 1);
         int stack = (int) Math.max(0, Math.min(stackBytes, Integer.MAX_VALUE));
         int id = Kernel.startThread(thread, stack, thread.getPriority());
         if (id == 0) {
             count(thread, -1);
+            if (Build.isOpenWorld()) {
+                AppThreads.ending(thread);
+            }
             throw new OutOfMemoryError("unable to create native thread: no room for its stack");
         }
         ThreadPatch.of(thread).becomeAlive(id);
@@ -76,6 +105,9 @@ public final class Threads {
             } catch (Throwable second) {
                 reportFailedHandler(second);
             }
+        }
+        if (Build.isOpenWorld()) {
+            AppThreads.ending(thread);
         }
         ThreadPatch.of(thread).end();
         count(thread, -1);

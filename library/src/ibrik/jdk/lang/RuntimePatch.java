@@ -8,6 +8,7 @@ import ibrik.vm.Finalizer;
 import ibrik.vm.Kernel;
 import ibrik.vm.Profiler;
 import ibrik.vm.Shutdown;
+import ibrik.vm.app.AppThreads;
 
 @Patch("java.lang.Runtime")
 final class RuntimePatch {
@@ -15,22 +16,30 @@ final class RuntimePatch {
 
     @Replace
     public void exit(int status) {
+        if (Build.isOpenWorld()) {
+            AppThreads.exit(status, false);
+        }
         Shutdown.exit(status);
     }
 
     @Replace
     public void halt(int status) {
+        if (Build.isOpenWorld()) {
+            AppThreads.exit(status, true);
+        }
         Profiler.exit(status);
     }
 
     @Replace
     public void addShutdownHook(Thread hook) {
-        Shutdown.addHook(hook);
+        if (!Build.isOpenWorld() || !AppThreads.addHook(hook)) {
+            Shutdown.addHook(hook);
+        }
     }
 
     @Replace
     public boolean removeShutdownHook(Thread hook) {
-        return Shutdown.removeHook(hook);
+        return Build.isOpenWorld() && AppThreads.removeHook(hook) || Shutdown.removeHook(hook);
     }
 
     /** The JDK asks only to size its tables and its common pool, once, which is at build time. */

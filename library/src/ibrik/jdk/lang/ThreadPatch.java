@@ -26,6 +26,7 @@ public final class ThreadPatch {
     @Shadow private Thread.UncaughtExceptionHandler uncaughtExceptionHandler;
     @Shadow private String name;
     @Shadow private int priority;
+    @Shadow private boolean daemon;
     @Shadow private ThreadGroup group;
     @Shadow private long tid;
     @Shadow private long stackSize;
@@ -56,6 +57,18 @@ public final class ThreadPatch {
         group.addUnstarted();
         group.add(main);
         return main;
+    }
+
+    /** For a daemon that the kernel has started by itself. */
+    @Add
+    public static Thread newAdopted(String name, ThreadGroup owner) {
+        Group group = (Group) (Object) owner;
+        ThreadPatch thread = new ThreadPatch(name, group);
+        thread.priority = Thread.MAX_PRIORITY;
+        thread.daemon = true;
+        group.addUnstarted();
+        group.add(thread.self());
+        return thread.self();
     }
 
     @Add

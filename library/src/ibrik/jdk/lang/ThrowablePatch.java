@@ -9,6 +9,7 @@ import ibrik.vm.Build;
 import ibrik.vm.Heap;
 import ibrik.vm.Loaded;
 import ibrik.vm.StackTraces;
+import ibrik.vm.app.AppThreads;
 
 @Patch("java.lang.Throwable")
 public final class ThrowablePatch {
@@ -16,6 +17,9 @@ public final class ThrowablePatch {
 
     @Replace
     private Throwable fillInStackTrace(int unused) {
+        if (Build.isOpenWorld() && (Object) this instanceof InterruptedException) {
+            AppThreads.throwIfDoomed();
+        }
         int[] positions = StackTraces.capture();
         backtrace = Build.isOpenWorld() ? Loaded.withLoaders(positions) : positions;
         return (Throwable) (Object) this;

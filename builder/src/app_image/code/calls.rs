@@ -1,0 +1,160 @@
+//! An app's call graph, and what it suggests in place of the counts that an interpreter would have.
+
+use super::load::App;
+use crate::heat;
+use crate::reach::Site;
+use ibrik_classfile::Instruction;
+use ibrik_image::class::InitRecord;
+use ibrik_image::{Address, Memory};
+use ibrik_jit::Forecast;
+use ibrik_open_world::code::{self, Call, Link, state};
+use ibrik_runtime_core::link::{self, CallLink};
+use ibrik_runtime_core::{ClassId, Map, MethodId, Set};
+use std::collections::BTreeSet;
+use std::mem::offset_of;
+
+/// The library calls most of what overrides its methods from a loop: comparators, hashes, lambdas.
+const CALLBACK_HEAT: i32 = heat::APPLICATION_LOOP;
+
+#[derive(Default)]
+pub struct Calls {
+    /// The app's methods that each call can run.
+    targets: Map<Site, Vec<MethodId>>,
+    /// The app's methods that can reach an instruction which fails to link.
+    pub doomed: Set<MethodId>,
+    /// The dispatched calls that name a class of the firmware.
+    open: Vec<(Address, ClassId)>,
+    /// The classes that the app's own code makes.
+    made: BTreeSet<ClassId>,
+}
+
+impl Calls {
+    pub fn of(app: &mut App) -> Calls {
+        let (mut calls, mut callers) =
+            (Calls::default(), Map::<MethodId, Vec<MethodId>>::default());
+        let mut selections = Map::<(MethodId, ClassId), Vec<MethodId>>::default();
+        let mut failing = Vec::new();
+        for method in Vec::from_iter(app.methods()) {
+            for (address, link) in app.links(method) {
+                if link.state == state::UNLINKED {
+                    failing.push(method);
+                    continue;
+                }
+                let site = Site { method, pc: link.operand };
+                let targets = match calls.operand(app, site) {
+                    Some(call) if link.state >= state::VTABLE => {
+                        calls
+                            .open
+                            .extend(app.linker.built_in(call.named).map(|_| (address, call.named)));
+                        let known = selections.entry((call.method, call.named));
+                        known.or_insert_with(|| selected(app, call)).clone()
+                    }
+                    Some(_) => Vec::from_iter(method_at(app, link.target)),
+                    None => Vec::new(),
+                };
+                let initializer =
+                    link.init.non_null().map(|it| app.ram.get::<InitRecord>(it).initializer);
+                for callee in
+                    targets.iter().copied().chain(initializer.and_then(|it| method_at(app, it)))
+                {
+                    callers.entry(callee).or_default().push(method);
+                }
+                calls.targets.insert(site, targets);
+            }
+        }
+        while let Some(method) = failing.pop() {
+            if calls.doomed.insert(method) {
+                failing.extend(callers.remove(&method).unwrap_or_default());
+            }
+        }
+        calls
+    }
+
+    /// Gives the link of a call, and notes the class of a `new`.
+    fn operand(&mut self, app: &mut App, Site { method, pc }: Site) -> Option<CallLink> {
+        let universe = &mut app.linker.universe;
+        let code = universe[method].code.clone().filter(|_| pc < code::CATCH)?;
+        match code.decode(pc).ok()?.0 {
+            Instruction::Ldc(_) | Instruction::Field(..) => None,
+            instruction => match (universe.link(method, pc).ok()?, instruction) {
+                (link::Link::Call(call), _) => Some(call),
+                (link::Link::Class(class), Instruction::New(_)) => {
+                    self.made.insert(class);
+                    None
+                }
+                _ => None,
+            },
+        }
+    }
+
+    pub fn foresee(&self, app: &mut App, forecast: &mut Forecast) {
+        let callbacks = callbacks(app);
+        let start = |method| (if callbacks.contains(&method) { CALLBACK_HEAT } else { 0 }, method);
+        let is_hot =
+            heat::spread(&app.linker.universe, app.methods().map(start).collect(), |site| {
+                self.targets.get(&site).cloned().unwrap_or_default()
+            });
+        forecast.hot.extend(app.methods().filter(|&it| is_hot[it]).map(|it| app.entry(it)));
+
+        let mut counts = Map::<MethodId, u32>::default();
+        let called = self.targets.values().flatten().chain(&callbacks);
+        called.for_each(|&method| *counts.entry(method).or_default() += 1);
+        let once = counts.into_iter().filter(|&(_, count)| count == 1);
+        forecast.called_once.extend(once.map(|(method, _)| app.entry(method)));
+        self.guess_receivers(app);
+    }
+
+    /// A call that names a class of the library probably meets those that the app makes itself.
+    fn guess_receivers(&self, app: &mut App) {
+        let mut guesses = Map::<ClassId, [Address; 2]>::default();
+        for &(site, named) in &self.open {
+            let guess = *guesses.entry(named).or_insert_with(|| {
+                let fitting =
+                    self.made.iter().filter(|&&it| app.linker.universe.is_subtype(it, named));
+                match Vec::from_iter(fitting.filter_map(|&it| app.linker.known_record(it)))[..] {
+                    [only] => [only, Address::NULL],
+                    [first, second] => [first, second],
+                    _ => [Address::NULL; 2],
+                }
+            });
+            let call = site + code::Site::BYTES + Link::BYTES;
+            app.ram.heap().write(call.field(offset_of!(Call, receivers)), guess);
+        }
+    }
+}
+
+fn method_at(app: &App, entry: Address) -> Option<MethodId> {
+    app.cell(entry).map(|cell| MethodId(cell.method)).filter(|&it| is_own(app, it))
+}
+
+fn is_own(app: &App, method: MethodId) -> bool {
+    let universe = &app.linker.universe;
+    universe[universe[method].class].loader.is_custom()
+}
+
+fn selected(app: &App, call: CallLink) -> Vec<MethodId> {
+    let universe = &app.linker.universe;
+    let classes = app.classes.iter().map(|it| it.id);
+    let receivers = classes.filter(|&it| universe.is_subtype(it, call.named));
+    let receivers = receivers.filter(|&it| app.linker.loaded_class(it).is_instantiable);
+    let methods = receivers.filter_map(|it| universe.select(call, it).ok());
+    Vec::from_iter(BTreeSet::from_iter(methods.filter(|&it| is_own(app, it))))
+}
+
+/// The app's methods that override one of the firmware's.
+fn callbacks(app: &App) -> Set<MethodId> {
+    let (universe, mut found) = (&app.linker.universe, Set::default());
+    for class in app.classes.iter().map(|it| it.id) {
+        let supertypes =
+            universe.ancestry(class).chain(universe[class].all_interfaces.iter().copied());
+        let built_in = supertypes.filter(|&it| !universe[it].loader.is_custom());
+        let inherited =
+            built_in.flat_map(|it| universe[it].methods()).filter(|&it| universe[it].is_virtual());
+        let signatures = Set::from_iter(inherited.map(|it| universe[it].signature));
+        let overrides = |&it: &MethodId| {
+            universe[it].is_virtual() && signatures.contains(&universe[it].signature)
+        };
+        found.extend(universe[class].methods().filter(overrides));
+    }
+    found
+}

@@ -1,0 +1,108 @@
+//! Compiles an app's classes against a finished firmware. [`ibrik_jit::app`] describes the result.
+//!
+//! ```text
+//! load -> foresee (initializers, heat, receivers) -> compile -> name
+//! ```
+//!
+//! It needs nothing of the build that made the firmware: the board's own linker and compiler run
+//! here, on a model of the [`board`], and know the firmware from its catalog and its digest.
+
+mod board;
+mod calls;
+mod initializers;
+mod load;
+mod section;
+
+pub use board::Board;
+
+use super::{Classes, Request};
+use crate::{BuildError, on_large_stack};
+use board::Bench;
+use ibrik_image::{Address, Isa};
+use ibrik_jit::{Blueprint, Forecast};
+use ibrik_runtime_core::MethodId;
+use load::App;
+use std::collections::BTreeMap;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+const MAX_WARNINGS: usize = 20;
+
+pub struct Compiled {
+    /// Empty if the board has to do without.
+    pub code: Vec<u8>,
+    pub warnings: Vec<String>,
+}
+
+impl Compiled {
+    pub fn for_other_revision() -> Compiled {
+        let warning = "another version of ibrik built the firmware, so the app has no machine code, \
+             and the board will check and compile its classes\n  \
+             help: build both with one version";
+        Compiled { code: Vec::new(), warnings: vec![warning.into()] }
+    }
+
+    fn new(code: Vec<u8>, mut warnings: Vec<String>) -> Compiled {
+        if let Some(more) = warnings.len().checked_sub(MAX_WARNINGS).filter(|&more| more > 1) {
+            warnings.splice(MAX_WARNINGS.., [format!("{more} more warnings are left out")]);
+        }
+        Compiled { code, warnings }
+    }
+}
+
+pub fn compile(
+    request: &Request,
+    classes: &Classes,
+    board: &Board,
+) -> Result<Compiled, BuildError> {
+    on_large_stack(1, || compile_here(request, classes, board)).remove(0)
+}
+
+fn compile_here(
+    request: &Request,
+    classes: &Classes,
+    board: &Board,
+) -> Result<Compiled, BuildError> {
+    let mut app = App::load(board, classes)?;
+    app.check_main(request.main_class)?;
+    if !request.has_code {
+        return Ok(Compiled::new(Vec::new(), app.warnings()));
+    }
+    let (calls, mut forecast) = (calls::Calls::of(&mut app), Forecast::default());
+    initializers::foresee(&mut app, request, &calls, &mut forecast)?;
+    calls.foresee(&mut app, &mut forecast);
+
+    let methods = Vec::from_iter(app.methods().filter(|&it| is_worth_compiling(&app, it)));
+    let entries = Vec::from_iter(methods.iter().map(|&it| app.entry(it)));
+    let blueprints = {
+        let bench = Bench::new(board, &mut app.linker, &app.ram, &forecast);
+        compile_all(&bench, request.firmware.kernel().isa(), &entries)
+    };
+
+    let (mut warnings, mut section) = (app.warnings(), section::Section::new(&app));
+    for (method, blueprint) in methods.into_iter().zip(blueprints) {
+        if let Err(cause) = blueprint.and_then(|it| section.add(method, it)) {
+            let method = app.linker.universe.display_method(method);
+            warnings.push(format!("{method} has no machine code in the image: {cause}"));
+        }
+    }
+    Ok(Compiled::new(section.finish(), warnings))
+}
+
+/// An initializer runs once, and most of them before there is any code.
+fn is_worth_compiling(app: &App, method: MethodId) -> bool {
+    let universe = &app.linker.universe;
+    universe[universe[method].class].initializer() != Some(method)
+}
+
+fn compile_all(bench: &Bench, isa: Isa, entries: &[Address]) -> Vec<Result<Blueprint, String>> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        Vec::from_iter(taken.map_while(|at| Some((at, bench.compile(isa, *entries.get(at)?)))))
+    };
+    let workers = thread::available_parallelism().map_or(1, NonZero::get);
+    let done = BTreeMap::from_iter(on_large_stack(workers, work).into_iter().flatten());
+    done.into_values().collect()
+}

@@ -1,0 +1,115 @@
+package ibrik.vm.app;
+
+import ibrik.platform.BuiltInLoader;
+import ibrik.vm.Items;
+import ibrik.vm.LeftOutError;
+import ibrik.vm.Loaded;
+import ibrik.vm.Redefinition;
+import ibrik.vm.Requests;
+import ibrik.vm.Signatures;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+
+/** The request of {@code ibrik run --watch}. Its other end is {@code cli/src/watch/mod.rs}. */
+public final class Swaps {
+    /** The first app's, which came with the firmware. */
+    private static AppLoader watched;
+
+    private Swaps() {}
+
+    private static boolean isWatchedRun() {
+        return Boolean.getBoolean("ibrik.watch");
+    }
+
+    /** The loader has defined no class yet. Code from the host would have inlined what may change. */
+    static synchronized void consider(AppLoader loader) {
+        if (watched == null && isWatchedRun() && !loader.image.code.hasNext()) {
+            Redefinition.allow(loader);
+            watched = loader;
+            Swaps.class.notifyAll();
+        }
+    }
+
+    /** A file may be saved while the firmware is being built, and so be sent as the board boots. */
+    private static synchronized AppLoader awaitWatched() {
+        while (watched == null) {
+            try {
+                Swaps.class.wait();
+            } catch (InterruptedException early) {
+                // The program may interrupt any thread that it finds.
+            }
+        }
+        return watched;
+    }
+
+    /** Takes an app image with the classes that are new or have changed. */
+    public static byte[] swap(Items request) {
+        if (!isWatchedRun()) {
+            throw new Requests.Refusal("the program was not started with --watch");
+        }
+        Image batch = new Image(request.copy(), Signatures.REDEFINITION);
+        AppLoader loader = awaitWatched();
+        synchronized (Registry.CHANGES) {
+            HashMap<String, List<Items>> before = loader.image.files;
+            try {
+                apply(loader, batch);
+            } catch (Throwable failure) {
+                loader.image.files = before;
+                if (failure.getClass() == LinkageError.class) {
+                    throw new Requests.Refusal(failure.getMessage());
+                }
+                throw failure;
+            }
+        }
+        return new byte[0];
+    }
+
+    private static void apply(AppLoader loader, Image batch) {
+        HashMap<String, List<Items>> files = new HashMap<>(loader.image.files);
+        files.putAll(batch.files);
+        List<byte[]> changed = new ArrayList<>();
+        Trial trial = new Trial(files);
+        for (String internalName : batch.classNames) {
+            String name = internalName.replace('/', '.');
+            if (Loaded.find(loader, name) == null) {
+                trial.verify(name);
+            } else {
+                changed.add(files.get(internalName + ".class").get(0).copy());
+            }
+        }
+        // Verifying the new code may load the new classes, which no old code names.
+        loader.image.files = files;
+        Redefinition.apply(loader, changed);
+    }
+
+    /** Defines copies of new classes, since a loader could never be rid of one that is bad. */
+    private static final class Trial extends ClassLoader {
+        private final HashMap<String, List<Items>> files;
+
+        Trial(HashMap<String, List<Items>> files) {
+            super(BuiltInLoader.APPLICATION);
+            this.files = files;
+        }
+
+        void verify(String name) {
+            try {
+                Loaded.link(Loaded.forName(this, name));
+            } catch (ClassFormatError | VerifyError bad) {
+                throw bad;
+            } catch (ClassNotFoundException | LinkageError | LeftOutError absent) {
+                // As for the classes that the app came with, only a use of it fails.
+            }
+        }
+
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            List<Items> found = files.get(name.replace('.', '/') + ".class");
+            if (found == null) {
+                throw new ClassNotFoundException(name);
+            }
+            Items file = found.get(0);
+            return defineClass(name, file.bytes, file.start(), file.end - file.start());
+        }
+    }
+}
