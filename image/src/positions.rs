@@ -50,6 +50,16 @@ impl Position {
     pub fn encode(self, at: Address) -> Packed {
         Packed::of([distance(at, self.method), self.line, distance(at, self.caller)])
     }
+
+    /// The most that [`Position::push_loaded`] takes.
+    pub const MAX_LOADED_BYTES: u32 = (4 + Position::MAX_BYTES).next_multiple_of(4);
+
+    /// A position of loaded code follows the record of the class that it is freed with, since each
+    /// new throwable has to find that.
+    pub fn push_loaded(self, arena: &mut Arena, class: Address) -> Address {
+        arena.push(class);
+        arena.push_slice(&self.encode(arena.end())).start
+    }
 }
 
 impl MethodRecord {

@@ -106,9 +106,9 @@ pub(crate) fn install<H: Runner>(
         let mut unit = Unit { class, code, ..Unit::new(task) };
         let mut fill = |locked: &mut Locked| {
             unit.calls = text.relocate(host, code.start)?;
-            let room = blueprint.lines.len() as u32 * Position::MAX_BYTES;
+            let room = blueprint.lines.len() as u32 * Position::MAX_LOADED_BYTES;
             let mut arena = Arena::new(allocate(locked.space, &mut unit, room)?);
-            let positions = write_positions(&mut arena, &blueprint.lines);
+            let positions = write_positions(&mut arena, &blueprint.lines, class);
             locked.space.write(arena.span().start, &arena.into_bytes());
 
             let stubs = text.stubs.first().map_or(code.end(), |&first| code.start + first);
@@ -137,12 +137,11 @@ fn allocate(space: &mut dyn Space, unit: &mut Unit, bytes: u32) -> Result<Addres
 }
 
 /// Gives the address of each.
-fn write_positions(arena: &mut Arena, lines: &[Line]) -> Vec<Address> {
+fn write_positions(arena: &mut Arena, lines: &[Line], class: Address) -> Vec<Address> {
     let mut written: Vec<Address> = Vec::with_capacity(lines.len());
     for &Line { method, number, caller } in lines {
         let caller = caller.map_or(Address::NULL, |index| written[index as usize]);
-        let position = Position { method, line: number, caller };
-        written.push(arena.push_slice(&position.encode(arena.end())).start);
+        written.push(Position { method, line: number, caller }.push_loaded(arena, class));
     }
     written
 }

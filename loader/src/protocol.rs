@@ -23,6 +23,7 @@ pub const MAX_DATA_BYTES: usize = link::MAX_PAYLOAD - 2 - size_of::<u32>();
 pub const PAGE_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::large_enum_variant, reason = "the loader has no heap, and one request at a time")]
 pub enum Request<'a> {
     Describe,
     /// Forgets any earlier upload.

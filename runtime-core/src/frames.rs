@@ -207,7 +207,7 @@ impl<'cache> FrameTable<'cache> {
 #[cfg(feature = "open-world")]
 fn interpreted_point(memory: &impl Memory, address: Address) -> Point {
     let [_, slots, position] = memory.read::<[Address; 3]>(address);
-    Point { address, frame_bytes: SLOT_BYTES, slots: Reader(slots), position, ..Point::default() }
+    Point { address, frame_bytes: SLOT_BYTES, slots: Reader(slots), position, ..Point::NONE }
 }
 
 #[cfg(test)]

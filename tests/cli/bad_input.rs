@@ -133,5 +133,5 @@ fn an_output_that_cannot_be_written() {
 fn what_is_not_supported_says_so() {
     let sandbox = Sandbox::new();
     sandbox.run("run -Xmx64m Main").refused(&["--heap"]);
-    sandbox.run("push app.image").refused(&["no `push` command"]);
+    sandbox.run("push Main").refused(&["needs an app image", "--app-for"]);
 }

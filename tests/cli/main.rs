@@ -1,5 +1,6 @@
 //! Tests of the `ibrik` command, as a user meets it: real builds, and real boots under QEMU.
 
+mod apps;
 mod bad_input;
 mod class_files;
 mod debugging;

@@ -53,7 +53,7 @@ fn a_firmware_can_be_looked_into_and_its_crash_read() {
     assert!(sandbox.run("disasm Sample.main virt.elf").succeeded().stdout.contains("ret"));
     let crash = report(&sandbox, "crash --json --record virt.crash virt.elf");
     assert_eq!(crash["stack"], json!(["Sample.main(Sample.java:4)"]));
-    assert!(sandbox.run("run --trace gc virt.elf").succeeded().stderr.contains("heap"));
+    assert!(sandbox.run("run --trace load virt.elf").succeeded().stderr.contains("heap"));
 }
 
 #[test]

@@ -105,7 +105,9 @@ pub fn run(options: &Options) -> Result<Tally> {
     let runs = cases.iter().flat_map(|case| boards.iter().map(move |&it| (case, it)));
     // A case that loads classes has a firmware of its own, which no microcontroller can run.
     let can_run = |&(case, board): &(&Case, Option<&str>)| {
-        !(case.is_open_world() && (is_late || board.is_some_and(is_microcontroller)))
+        // No app image is made of classes that fail verification.
+        let is_refused = options.app && case.text("expected").contains("VerifyError");
+        !(is_refused || case.is_open_world() && (is_late || board.is_some_and(is_microcontroller)))
     };
     let runs: Vec<_> = runs.filter(can_run).collect();
     let runs = runs.repeat(options.repeat.unwrap_or(1));

@@ -78,7 +78,8 @@ impl LaunchOptions {
         let rest = launch.properties.start.0.checked_sub(start.0).and_then(|offset| {
             section.get(offset as usize..)?.get(launch.properties.bytes as usize..)
         });
-        let app_bytes = launch.arguments.start.0.saturating_sub(launch.devices.end().0);
+        let app = launch.devices.start.0.checked_add(launch.devices.bytes)?;
+        let app = Span::new(Address(app), launch.arguments.start.0.saturating_sub(app));
         Some(LaunchOptions {
             flags: launch.flags,
             heap_bytes: launch.heap_bytes,
@@ -88,7 +89,7 @@ impl LaunchOptions {
             properties: texts(launch.properties)?,
             devices: bytes(launch.devices)?.into(),
             console: launch.console,
-            app: bytes(Span::new(launch.devices.end(), app_bytes))?.into(),
+            app: bytes(app)?.into(),
             board: str::from_utf8(rest.unwrap_or_default()).ok()?.into(),
             key,
         })

@@ -49,6 +49,7 @@ fn kernel() -> Kernel {
 fn options() -> LaunchOptions {
     LaunchOptions {
         app: b"an app".into(),
+        key: Some(ibrik_signature::PublicKey([7; 32])),
         devices: vec![1, 2, 3, 4],
         console: 1,
         board: "name=\"é\"".into(),

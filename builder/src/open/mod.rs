@@ -40,10 +40,11 @@ const AND_BELOW: &str = "/**";
 pub struct OpenPackages(Vec<String>);
 
 impl OpenPackages {
-    pub(crate) fn add(&mut self, package: &str) {
-        if !self.0.iter().any(|pattern| matches(pattern, package)) {
-            self.0.push(package.into());
-        }
+    /// Whether it is new.
+    pub(crate) fn add(&mut self, package: &str) -> bool {
+        let is_new = package != ALWAYS_OPEN && !self.0.iter().any(|it| matches(it, package));
+        self.0.extend(is_new.then(|| package.into()));
+        is_new
     }
 }
 

@@ -5,6 +5,9 @@ use ibrik_classfile::{Constant, FieldFlags, Instruction, MethodFlags};
 use super::*;
 use crate::jdk::{Jdk, Modules};
 
+/// Patched classes that 17.0.15 does not have yet.
+const OF_LATER_UPDATES: [&str; 1] = ["sun/security/util/CryptoAlgorithmConstraints"];
+
 #[test]
 fn every_rule_fits_the_installed_jdk() {
     let modules = Modules::open(&Jdk::locate(None).unwrap()).unwrap();
@@ -13,6 +16,7 @@ fn every_rule_fits_the_installed_jdk() {
         Some(bytes) => {
             overlay.apply(&mut ClassFile::parse(&bytes).unwrap()).err().map(|it| it.to_string())
         }
+        None if OF_LATER_UPDATES.contains(&&**name) => None,
         None => Some(format!("the JDK has no class {name}")),
     };
     let errors: Vec<String> = overlay.targets().filter_map(apply).collect();

@@ -266,7 +266,7 @@ fn the_overlay_knows_the_layout_of_the_image() {
     expected.extend(offsets!("INIT", InitRecord: state));
     expected.extend(offsets!("THREAD", ThreadRecord: lock_word java_thread profile_site));
     expected.extend(offsets!("SPAN", Span: start bytes));
-    expected.extend(offsets!("LAUNCH", Launch: arguments properties));
+    expected.extend(offsets!("LAUNCH", Launch: stack_bytes arguments properties));
 
     let layout = crate::overlay::Overlay::embedded().unwrap().own_class("ibrik/vm/Layout").unwrap();
     for field in &layout.fields {

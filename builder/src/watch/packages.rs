@@ -6,13 +6,13 @@ use crate::source::API_PACKAGES;
 use crate::{BuildError, OpenPackages};
 use ibrik_classfile::{ClassFile, Constant, descriptor};
 
-/// Adds them to `packages`. A damaged file names none.
+/// Adds them to `packages`, and gives those that were not there, with dots. A damaged file names none.
 pub fn open_to(
     classes: &Classes,
     jdk: &Jdk,
     packages: &mut OpenPackages,
-) -> Result<(), BuildError> {
-    let modules = Modules::open(jdk)?;
+) -> Result<Vec<String>, BuildError> {
+    let (modules, mut added) = (Modules::open(jdk)?, Vec::new());
     for file in classes.values().filter_map(|bytes| ClassFile::parse(bytes).ok()) {
         let own = file.fields.iter().map(|it| &it.descriptor);
         let own = own.chain(file.methods.iter().map(|it| &it.descriptor));
@@ -28,9 +28,9 @@ pub fn open_to(
         let named = names.filter(|&it| !classes.contains_key(it)).map(descriptor::package);
         let in_library =
             named.filter(|it| modules.module_of(it).is_some() || API_PACKAGES.contains(it));
-        in_library.for_each(|package| packages.add(package));
+        added.extend(in_library.filter(|it| packages.add(it)).map(descriptor::binary_name));
     }
-    Ok(())
+    Ok(added)
 }
 
 fn classes_in(member: &str) -> impl Iterator<Item = &str> {

@@ -59,7 +59,7 @@ pub fn perform(Run { app, watch, options }: &Run) -> Result<ExitCode> {
     let key = options.emulation.signer.key()?;
     let mut watcher = watch.then(|| Watcher::new(&options.program, key.clone())).transpose()?;
     if let Some(watcher) = &watcher {
-        program = program.into_host(watcher.packages()?);
+        program = program.into_host(watcher.packages.clone());
     }
     let is_explained = dump.is_some() || sampler.is_some() || profile_file.is_some();
     let (mut firmware, explanation) = match is_explained {

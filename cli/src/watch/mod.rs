@@ -7,7 +7,7 @@ use crate::apps::build::Recipe;
 use crate::connection::{Courier, Requester};
 use crate::program::{Classes, Program};
 use crate::{cleanup, options, output};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ibrik_builder::OpenPackages;
 use ibrik_builder::app_image::{self, App};
 use ibrik_builder::firmware::{Firmware, LaunchOptions};
@@ -29,6 +29,8 @@ pub struct Watcher<'a> {
     options: &'a options::Program,
     key: Option<PrivateKey>,
     jdk: Jdk,
+    /// Those that the firmware has to open.
+    pub packages: OpenPackages,
     inputs: Inputs,
     /// As the run starts.
     first: (Classes, app_image::Classes),
@@ -42,14 +44,9 @@ impl<'a> Watcher<'a> {
         let first = read(options, &jdk)?;
         let (mut inputs, running) = (Inputs::default(), Running::new(&first.1));
         inputs.include(options, &first.0);
-        Ok(Watcher { options, key, jdk, inputs, first, running, build_id: [0; 16] })
-    }
-
-    /// Those that the firmware has to open.
-    pub fn packages(&self) -> Result<OpenPackages> {
-        let mut packages = self.options.open.packages().unwrap_or_default();
-        watch::open_to(&self.first.1, &self.jdk, &mut packages)?;
-        Ok(packages)
+        let mut packages = options.open.packages().unwrap_or_default();
+        watch::open_to(&first.1, &jdk, &mut packages)?;
+        Ok(Watcher { options, key, jdk, packages, inputs, first, running, build_id: [0; 16] })
     }
 
     /// Also makes `launch` allow changes to it.
@@ -88,7 +85,15 @@ impl<'a> Watcher<'a> {
         if batch.is_empty() {
             return Ok(());
         }
-        let classes = batch.classes().into_iter().collect();
+        let classes = batch.classes();
+        let closed = watch::open_to(&classes, &self.jdk, &mut self.packages.clone())?;
+        ensure!(
+            closed.is_empty(),
+            "the change uses {}, which the program did not when it started\n  \
+             help: undo that, or start the program again",
+            closed.join(" and ")
+        );
+        let classes = classes.into_iter().collect();
         let app =
             App { build_id: self.build_id, name: "changes".into(), classes, ..App::default() };
         let mut request = app.to_bytes();

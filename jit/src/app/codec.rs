@@ -281,7 +281,12 @@ mod tests {
     fn sample(base: u32) -> Blueprint {
         let at = |offset| Address(base + offset);
         let targets = [Target::Own, Target::Stub(1), Target::At(at(1))].into_iter().cycle();
-        let fixup = |((index, kind), target)| Fixup { offset: 4 * index, kind, addend: -8, target };
+        let fixup = |((index, kind), target): ((u32, _), _)| Fixup {
+            offset: 4 * index,
+            kind,
+            addend: -8,
+            target,
+        };
         let point = Point {
             offset: 300,
             frame_bytes: 16,

@@ -135,11 +135,9 @@ impl Translation {
         places: &Places,
     ) -> Address {
         let arguments = site.call.as_ref().map(|(_, arguments)| arena.push_slice(arguments));
-        let (position, line) =
-            (arena.end(), names.code.and_then(|code| code.line_at(site.pc)).map_or(0, u32::from));
-        arena.push_slice(
-            &Position { method: places.method, line, caller: Address::NULL }.encode(position),
-        );
+        let line = names.code.and_then(|code| code.line_at(site.pc)).map_or(0, u32::from);
+        let position = Position { method: places.method, line, caller: Address::NULL };
+        let position = position.push_loaded(arena, names.class);
         let start = arena.allocate(0, 4);
         let point = |address, map: usize| Point { address, slots: places.maps[map], position };
         arena.push(Site {

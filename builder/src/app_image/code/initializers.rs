@@ -5,6 +5,7 @@
 //! board runs the initializers again, and refuses a method if a value turns out otherwise.
 
 use super::calls::Calls;
+use super::live::Live;
 use super::load::{App, Loaded};
 use crate::app_image::Request;
 use crate::snapshot::{Includes, Initialization, Inputs, Snapshot};
@@ -25,7 +26,7 @@ use std::mem::offset_of;
 pub fn foresee(
     app: &mut App,
     request: &Request,
-    calls: &Calls,
+    (calls, live): (&Calls, &Live),
     forecast: &mut Forecast,
 ) -> Result<(), BuildError> {
     let mut rehearsal = Rehearsal::new(request, app.files.keys().cloned().collect())?;
@@ -41,7 +42,11 @@ pub fn foresee(
         }
         let source = match class.initializer() {
             None => Source::Constants,
-            Some(initializer) if calls.doomed.contains(&initializer) => continue,
+            Some(initializer)
+                if calls.doomed.contains(&initializer) || !live.contains(&initializer) =>
+            {
+                continue;
+            }
             Some(initializer) if origin.is_some() && keeps_to_itself(app, initializer, record) => {
                 Source::Itself
             }

@@ -3,6 +3,7 @@
 //! It makes the linker's requests and does its errands, as `ibrik.vm.Linker` does on a real board.
 
 use super::board::{Board, Ram};
+use super::live::{self, Live};
 use crate::BuildError;
 use crate::app_image::Classes;
 use crate::reach::Site;
@@ -34,8 +35,9 @@ pub struct App<'a> {
     loader: u32,
     /// What the loader has answered. A class that waits for its supertypes is circular meanwhile.
     answers: Map<String, Outcome<Address>>,
-    /// Each with the first thing that it befalls.
-    problems: BTreeMap<LinkError, String>,
+    /// What fails to link: classes by their internal names, and instructions.
+    bad_classes: Vec<(String, LinkError)>,
+    bad_sites: Vec<(Site, LinkError)>,
 }
 
 pub struct Loaded {
@@ -47,23 +49,33 @@ pub struct Loaded {
 
 impl<'a> App<'a> {
     pub fn load(board: &'a Board, files: &'a Classes) -> Result<App<'a>, BuildError> {
-        let ((linker, ram), (classes, arrays, answers, problems)) =
+        let ((linker, ram), (classes, arrays, answers, bad_classes, bad_sites)) =
             (board.boot(), Default::default());
-        let mut app =
-            App { board, linker, ram, classes, arrays, files, loader: 0, answers, problems };
+        let mut app = App {
+            board,
+            linker,
+            ram,
+            classes,
+            arrays,
+            files,
+            loader: 0,
+            answers,
+            bad_classes,
+            bad_sites,
+        };
         app.loader = app.ask(Request::NewLoader, [0; 3]).expect("the heap is empty")[0];
         for name in files.keys() {
             let outcome = app.resolve(name).and_then(|it| app.ask(Request::Prepare, [it.0, 0, 0]));
-            let name = descriptor::binary_name(name);
             match outcome {
                 Err(error)
                     if matches!(error.class, ErrorClass::ClassFormat | ErrorClass::Verify) =>
                 {
-                    return Err(BuildError::BadClass { name, cause: error.to_string() });
+                    return Err(BuildError::BadClass {
+                        name: descriptor::binary_name(name),
+                        cause: error.to_string(),
+                    });
                 }
-                Err(error) => {
-                    _ = app.problems.entry(error).or_insert(format!("the class {name} is used"))
-                }
+                Err(error) => app.bad_classes.push((name.clone(), error)),
                 Ok(_) => {}
             }
         }
@@ -98,6 +110,11 @@ impl<'a> App<'a> {
         all.filter(|&method| self.body(method).is_some())
     }
 
+    pub fn has(&self, method: MethodId) -> bool {
+        let universe = &self.linker.universe;
+        universe[universe[method].class].loader.is_custom()
+    }
+
     pub fn entry(&self, method: MethodId) -> Address {
         self.linker.code_of(method).expect("its class has a record")
     }
@@ -129,11 +146,18 @@ impl<'a> App<'a> {
         String::from_utf8_lossy(text(self.ram.part(name), name)).into()
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        self.problems
-            .iter()
-            .map(|(error, event)| format!("if {event}, it throws {error}"))
-            .collect()
+    /// Each error once, with the first thing that it befalls.
+    pub fn warnings(&self, live: &Live, main_class: &str) -> Vec<String> {
+        let mut events = BTreeMap::new();
+        for (name, error) in self.bad_classes.iter().filter(|it| live::is_own(&it.0, main_class)) {
+            events
+                .entry(error)
+                .or_insert(format!("the class {} is used", descriptor::binary_name(name)));
+        }
+        for (site, error) in self.bad_sites.iter().filter(|it| live.contains(&it.0.method)) {
+            events.entry(error).or_insert(format!("{} runs", site.display(&self.linker.universe)));
+        }
+        events.iter().map(|(error, event)| format!("if {event}, it throws {error}")).collect()
     }
 
     /// The record of the class that a descriptor means to the app, if it can have one.
@@ -158,8 +182,7 @@ impl<'a> App<'a> {
         for (site, code::Link { operand, .. }) in self.links(method) {
             let instruction = Site { method, pc: if operand < CATCH { operand } else { 0 } };
             if let Err(error) = self.ask(Request::Link, [site.0, 0, 0]) {
-                let event = format!("{} runs", instruction.display(&self.linker.universe));
-                self.problems.entry(error).or_insert(event);
+                self.bad_sites.push((instruction, error));
             }
             let link: code::Link = self.ram.get(site + code::Site::BYTES);
             if let Some(Cell { class: record, .. }) = self.cell(link.target)

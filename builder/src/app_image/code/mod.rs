@@ -1,7 +1,7 @@
 //! Compiles an app's classes against a finished firmware. [`ibrik_jit::app`] describes the result.
 //!
 //! ```text
-//! load -> foresee (initializers, heat, receivers) -> compile -> name
+//! load -> find what is live -> foresee (initializers, heat, receivers) -> compile -> name
 //! ```
 //!
 //! It needs nothing of the build that made the firmware: the board's own linker and compiler run
@@ -10,6 +10,7 @@
 mod board;
 mod calls;
 mod initializers;
+mod live;
 mod load;
 mod section;
 
@@ -66,28 +67,33 @@ fn compile_here(
 ) -> Result<Compiled, BuildError> {
     let mut app = App::load(board, classes)?;
     app.check_main(request.main_class)?;
-    if !request.has_code {
-        return Ok(Compiled::new(Vec::new(), app.warnings()));
-    }
     let (calls, mut forecast) = (calls::Calls::of(&mut app), Forecast::default());
-    initializers::foresee(&mut app, request, &calls, &mut forecast)?;
-    calls.foresee(&mut app, &mut forecast);
+    let live = live::methods(&app, &calls, request.main_class);
+    let mut warnings = app.warnings(&live, request.main_class);
+    if !request.has_code {
+        return Ok(Compiled::new(Vec::new(), warnings));
+    }
+    initializers::foresee(&mut app, request, (&calls, &live), &mut forecast)?;
+    calls.foresee(&mut app, &live, &mut forecast);
 
-    let methods = Vec::from_iter(app.methods().filter(|&it| is_worth_compiling(&app, it)));
+    let is_wanted = |it: &MethodId| live.contains(it) && is_worth_compiling(&app, *it);
+    let methods = Vec::from_iter(app.methods().filter(is_wanted));
     let entries = Vec::from_iter(methods.iter().map(|&it| app.entry(it)));
-    let blueprints = {
+    let outcomes = {
         let bench = Bench::new(board, &mut app.linker, &app.ram, &forecast);
         compile_all(&bench, request.firmware.kernel().isa(), &entries)
     };
-
-    let (mut warnings, mut section) = (app.warnings(), section::Section::new(&app));
-    for (method, blueprint) in methods.into_iter().zip(blueprints) {
-        if let Err(cause) = blueprint.and_then(|it| section.add(method, it)) {
-            let method = app.linker.universe.display_method(method);
-            warnings.push(format!("{method} has no machine code in the image: {cause}"));
+    let mut blueprints = Vec::new();
+    for (method, outcome) in methods.into_iter().zip(outcomes) {
+        match outcome {
+            Ok(blueprint) => blueprints.push((method, blueprint)),
+            Err(cause) => {
+                let method = app.linker.universe.display_method(method);
+                warnings.push(format!("{method} has no machine code in the image: {cause}"));
+            }
         }
     }
-    Ok(Compiled::new(section.finish(), warnings))
+    Ok(Compiled::new(section::write(&app, &blueprints), warnings))
 }
 
 /// An initializer runs once, and most of them before there is any code.

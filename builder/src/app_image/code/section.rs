@@ -7,12 +7,24 @@ use ibrik_image::{Address, Arena, Memory};
 use ibrik_jit::app::{self, Header, Name, Namer, Row, Stored, class_flags};
 use ibrik_jit::{Blueprint, sites};
 use ibrik_open_world::code::{self, state};
-use ibrik_runtime_core::{Map, MethodId};
+use ibrik_runtime_core::{Map, MethodId, Set};
 
-pub struct Section<'a> {
+pub fn write(app: &App, blueprints: &[(MethodId, Blueprint)]) -> Vec<u8> {
+    // The board loads every class that is listed, so a draft finds out which ones the code names.
+    let mut used = Section::new(app, |_| true, blueprints).used;
+    for class in app.classes.iter().rev() {
+        if let Some(site) = class.origin.filter(|_| used.contains(&class.record)) {
+            used.insert(app.linker.loaded_class(app.linker.universe[site.method].class).record);
+        }
+    }
+    Section::new(app, |record| used.contains(&record), blueprints).finish()
+}
+
+struct Section<'a> {
     app: &'a App<'a>,
-    /// The number of each class by its record. They are the first of the names.
+    /// The number of each listed class by its record. They are the first of the names.
     classes: Map<Address, u32>,
+    used: Set<Address>,
     /// What each other address of the model is, and each key of a loaded method.
     things: Map<Address, Thing>,
     keys: Map<u32, MethodId>,
@@ -25,7 +37,8 @@ pub struct Section<'a> {
 /// Only what is used gets a name, so a method's number is not known beforehand.
 #[derive(Clone, Copy)]
 enum Thing {
-    OfClass(Name),
+    InitRecord(Address),
+    Static(Address, u32),
     Entry(MethodId),
     Source(MethodId),
     Literal(MethodId, u32),
@@ -33,25 +46,39 @@ enum Thing {
 }
 
 impl<'a> Section<'a> {
-    pub fn new(app: &'a App<'a>) -> Section<'a> {
+    fn new(
+        app: &'a App<'a>,
+        is_listed: impl Fn(Address) -> bool,
+        blueprints: &[(MethodId, Blueprint)],
+    ) -> Section<'a> {
         let records = app.classes.iter().map(|it| it.record).chain(app.arrays.values().copied());
-        let classes: Map<Address, u32> = records.zip(0..).collect();
+        let classes: Map<Address, u32> = records.filter(|&it| is_listed(it)).zip(0..).collect();
         let rows = vec![Name::Known(Address::NULL).to_row(); classes.len()];
-        let (things, keys, numbers, methods, blueprints) = Default::default();
-        let mut section =
-            Section { app, classes, things, keys, rows, numbers, methods, blueprints };
-        (0..).zip(&app.classes).for_each(|(number, class)| section.survey(number, class));
+        let (used, things, keys, numbers, methods, encoded) = Default::default();
+        let mut section = Section {
+            app,
+            classes,
+            used,
+            things,
+            keys,
+            rows,
+            numbers,
+            methods,
+            blueprints: encoded,
+        };
+        app.classes.iter().for_each(|class| section.survey(class));
+        blueprints.iter().for_each(|(method, blueprint)| section.add(*method, blueprint.clone()));
         section
     }
 
-    fn survey(&mut self, class: u32, &Loaded { id, record, .. }: &Loaded) {
+    fn survey(&mut self, &Loaded { id, record, .. }: &Loaded) {
         let (app, universe) = (self.app, &self.app.linker.universe);
-        self.things.insert(app.record(record).init, Thing::OfClass(Name::InitRecord { class }));
+        self.things.insert(app.record(record).init, Thing::InitRecord(record));
         for (index, field) in
             (0..).zip(universe[id].fields()).filter(|it| universe[it.1].is_static())
         {
             let place = app.linker.place_of(field).expect("its class has a record");
-            self.things.insert(place, Thing::OfClass(Name::Static { class, index }));
+            self.things.insert(place, Thing::Static(record, index));
         }
         for method in universe[id].methods() {
             self.things.insert(app.entry(method), Thing::Entry(method));
@@ -71,16 +98,16 @@ impl<'a> Section<'a> {
         }
     }
 
-    pub fn add(&mut self, method: MethodId, blueprint: Blueprint) -> Result<(), String> {
-        let bytes =
-            app::encode(blueprint, self).ok_or("it calls a method that cannot be selected")?;
-        let (class, index) = self.place_of(method);
-        self.methods.push(Stored { class, index, blueprint: self.blueprints.len() as u32 });
-        self.blueprints.extend(bytes);
-        Ok(())
+    /// Only a call that can select no method has no name. Such code is left to the board.
+    fn add(&mut self, method: MethodId, blueprint: Blueprint) {
+        if let Some(bytes) = app::encode(blueprint, self) {
+            let (class, index) = self.place_of(method);
+            self.methods.push(Stored { class, index, blueprint: self.blueprints.len() as u32 });
+            self.blueprints.extend(bytes);
+        }
     }
 
-    pub fn finish(mut self) -> Vec<u8> {
+    fn finish(mut self) -> Vec<u8> {
         let mut section = Arena::new(Address::NULL);
         section.push(Header::default());
         let rows = section.push_slice(&self.rows);
@@ -95,13 +122,16 @@ impl<'a> Section<'a> {
         section.into_bytes()
     }
 
-    fn class_list(&self) -> Vec<u8> {
+    fn class_list(&mut self) -> Vec<u8> {
         let (app, mut list) = (self.app, Vec::new());
         let named = |list: &mut Vec<u8>, record| {
             let name = app.name(record);
             list.extend((name.len() as u16).to_le_bytes().into_iter().chain(name.bytes()));
         };
         for &Loaded { id, record, origin } in &app.classes {
+            if !self.classes.contains_key(&record) {
+                continue;
+            }
             let init: InitRecord = app.ram.get(app.record(record).init);
             let flags = [
                 (origin.is_none() && app.linker.universe.is_prepared(id), class_flags::VERIFIED),
@@ -119,18 +149,23 @@ impl<'a> Section<'a> {
                 None => named(&mut list, record),
             }
         }
-        for &array in app.arrays.values() {
+        for &array in app.arrays.values().filter(|&it| self.classes.contains_key(it)) {
             list.push(0);
             named(&mut list, array);
         }
         list
     }
 
+    fn class(&mut self, record: Address) -> u32 {
+        self.used.insert(record);
+        self.classes[&record]
+    }
+
     /// The number of its class, and its index there.
-    fn place_of(&self, method: MethodId) -> (u32, u32) {
+    fn place_of(&mut self, method: MethodId) -> (u32, u32) {
         let linker = &self.app.linker;
         let record = linker.loaded_class(linker.universe[method].class).record;
-        (self.classes[&record], linker.universe.method_index(method) as u32)
+        (self.class(record), linker.universe.method_index(method) as u32)
     }
 
     fn number(&mut self, name: Name) -> u32 {
@@ -154,8 +189,9 @@ impl Namer for Section<'_> {
     fn address(&mut self, address: Address) -> Option<u32> {
         let name = match self.things.get(&address).copied() {
             None if self.is_fixed(address) => Name::Known(address),
-            None => return self.classes.get(&address).copied(),
-            Some(Thing::OfClass(name)) => name,
+            None => return self.classes.contains_key(&address).then(|| self.class(address)),
+            Some(Thing::InitRecord(class)) => Name::InitRecord { class: self.class(class) },
+            Some(Thing::Static(class, index)) => Name::Static { class: self.class(class), index },
             Some(Thing::Entry(method)) => return Some(self.method(method)),
             Some(Thing::Source(method)) => Name::Source { method: self.method(method) },
             Some(Thing::Literal(method, pc)) => Name::Literal { method: self.method(method), pc },

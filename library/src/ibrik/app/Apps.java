@@ -19,7 +19,7 @@ public final class Apps {
     private Apps() {}
 
     /**
-     * Checks an app image, and verifies its classes. Only then does it stop an app of the same name,
+     * Checks an app image, and verifies the classes that it starts with. Only then does it stop an app of the same name,
      * and take its place. An app that is stored under that name stays stored.
      *
      * @param image the file that {@code ibrik build --app-for} wrote; it is copied

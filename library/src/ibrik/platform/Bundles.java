@@ -1,6 +1,7 @@
 package ibrik.platform;
 
 import ibrik.vm.Build;
+import ibrik.vm.Loaded;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashSet;
@@ -9,7 +10,7 @@ import java.util.ResourceBundle;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Loads resource bundles. Those that are classes were found at build time. */
+/** Loads resource bundles. Those that are classes of the image were found at build time. */
 public final class Bundles {
     private static final String PROPERTIES = ".properties";
     private static final String CLASS = ".class";
@@ -26,6 +27,9 @@ public final class Bundles {
                 Keeper.keepClass(name);
             }
             Link<Supplier<Object>> found = Link.find(constructors, name);
+            if (Build.isOpenWorld() && found == null && Loaded.isCustom(loader)) {
+                return construct(name, loader);
+            }
             return found == null ? null : (ResourceBundle) found.value.get();
         }
         if (!format.equals("java.properties")) {
@@ -33,6 +37,16 @@ public final class Bundles {
         }
         try (InputStream stream = loader.getResourceAsStream(name.replace('.', '/') + PROPERTIES)) {
             return stream == null ? null : new PropertyResourceBundle(stream);
+        }
+    }
+
+    private static ResourceBundle construct(String name, ClassLoader loader) {
+        try {
+            Class<?> type = Class.forName(name, false, loader);
+            return ResourceBundle.class.isAssignableFrom(type)
+                    ? (ResourceBundle) type.getConstructor().newInstance() : null;
+        } catch (ReflectiveOperationException unusable) {
+            return null;
         }
     }
 

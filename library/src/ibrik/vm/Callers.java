@@ -1,6 +1,7 @@
 package ibrik.vm;
 
 import ibrik.patch.Cold;
+import ibrik.platform.BuiltInLoader;
 import ibrik.vm.reflect.Uses;
 
 /**
@@ -13,6 +14,12 @@ public final class Callers {
     /** The caller of the method that asks. At build time the builder answers for this itself. */
     public static Class<?> ofAsker() {
         return find(1);
+    }
+
+    /** Where that caller looks for things by name, if it does not say. */
+    public static ClassLoader loaderOfAsker() {
+        ClassLoader loader = Build.isOpenWorld() ? ofAsker().getClassLoader() : null;
+        return Loaded.isCustom(loader) ? loader : BuiltInLoader.APPLICATION;
     }
 
     /** The innermost caller that is no part of reflection itself. */

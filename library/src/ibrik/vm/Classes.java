@@ -2,6 +2,7 @@ package ibrik.vm;
 
 import ibrik.jdk.lang.ClassPatch;
 import ibrik.vm.reflect.Catalog;
+import ibrik.vm.reflect.Members;
 
 /**
  * What a mirror cannot answer from its own fields.
@@ -129,6 +130,9 @@ public final class Classes {
                     && (type == null || fieldKeys[key + 2] == type)) {
                 return fieldOffsets[key / 3];
             }
+        }
+        if (Build.isOpenWorld()) {
+            return Members.offsetOfVolatile(holder, name, type);
         }
         throw Hooks.unsupported("Looking up a field that no constants name, here " + name + ",");
     }

@@ -227,7 +227,7 @@ public final class Loaded {
         synchronized (loader) {
             Class<?> type = find(loader, name);
             if (type == null) {
-                type = loader.loadClass(name);
+                type = ask(loader, name);
                 if (type == null || type.isPrimitive() || !type.getName().equals(name)) {
                     throw new ClassNotFoundException(name);
                 }
@@ -237,16 +237,25 @@ public final class Loaded {
         }
     }
 
+    /** To loaded code a package that is not open is absent, and libraries probe for that. */
+    private static Class<?> ask(ClassLoader loader, String name) throws ClassNotFoundException {
+        try {
+            return loader.loadClass(name);
+        } catch (LeftOutError error) {
+            throw new ClassNotFoundException(name, error);
+        }
+    }
+
     /** As for a symbolic reference in a class of {@code loader}. */
     public static Class<?> resolve(ClassLoader loader, String internalName) {
         String name = internalName.replace('/', '.');
         try {
             return forName(loader, name);
-        } catch (ClassNotFoundException | LeftOutError cause) {
+        } catch (ClassNotFoundException cause) {
             String absence = absence(name);
             LinkageError error = new NoClassDefFoundError(
                     absence.isEmpty() ? internalName : internalName + " " + absence);
-            error.initCause(cause instanceof LeftOutError ? null : cause);
+            error.initCause(absence.isEmpty() ? cause : null);
             throw error;
         }
     }
@@ -299,8 +308,7 @@ public final class Loaded {
         int imageEnd = Kernel.launchRecord();
         for (int frame = 0; frame < positions.length; frame++) {
             if (Raw.isBelow(imageEnd, positions[frame])) {
-                int method = StackTraces.outermostMethod(positions[frame]);
-                ClassLoader loader = Records.mirror(Raw.peekInt(method - 4)).getClassLoader();
+                ClassLoader loader = Records.mirror(Raw.peekInt(positions[frame] - 4)).getClassLoader();
                 kept = loader == last ? kept : new Object[] {positions, loader, kept};
                 last = loader;
             }

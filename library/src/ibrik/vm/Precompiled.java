@@ -27,14 +27,14 @@ public final class Precompiled {
     /**
      * Loads the classes that a code section names, and initializes those that it takes for
      * initialized. None of the loader's code may have run yet.
+     *
+     * @return null, or what an initializer threw that had not on the host; the loader is then spoilt
      */
-    public static void map(ClassLoader loader, Items section) {
-        if (section.hasNext()) {
-            new Precompiled(loader, section.bytes, section.start()).map(section.start());
-        }
+    public static Throwable map(ClassLoader loader, Items section) {
+        return new Precompiled(loader, section.bytes, section.start()).map(section.start());
     }
 
-    private void map(int start) {
+    private Throwable map(int start) {
         Class<?>[] classes = new Class<?>[number(4)];
         byte[] section = Arrays.copyOfRange(image, start, start + number(4));
         byte[] flags = new byte[classes.length];
@@ -51,12 +51,19 @@ public final class Precompiled {
             }
         }
         for (int index = 0; index < classes.length; index++) {
-            if ((flags[index] & INITIALIZED) != 0) {
-                Classes.ensureInitialized(classes[index]);
+            try {
+                if ((flags[index] & INITIALIZED) != 0) {
+                    Classes.ensureInitialized(classes[index]);
+                }
+            } catch (OutOfMemoryError full) {
+                throw full;
+            } catch (Error failure) {
+                return failure.getCause() != null ? failure.getCause() : failure;
             }
         }
         Linker.ask(Linker.ATTACH, Loaded.wordOf(loader), 0, section);
         Reference.reachabilityFence(this);
+        return null;
     }
 
     private Class<?> named() {

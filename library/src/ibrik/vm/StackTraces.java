@@ -37,14 +37,6 @@ public final class StackTraces {
         return walk(null, positions, null) - walk(throwable, positions, null);
     }
 
-    /** The record of the method whose code has the position, however deeply that is inlined. */
-    static int outermostMethod(int position) {
-        for (int caller; (caller = follow(position, CALLER)) != 0; ) {
-            position = caller;
-        }
-        return follow(position, METHOD);
-    }
-
     /** A line of zero is not known. */
     static StackTraceElement element(int method, int line) {
         String owner = text(method, CLASS_NAME);

@@ -10,16 +10,10 @@ import ibrik.patch.Shadow;
 import ibrik.vm.Classes;
 import ibrik.vm.Outside;
 import ibrik.vm.SystemProperties;
-import java.security.AccessControlContext;
-import java.security.AccessControlException;
-import java.security.Permission;
-import java.security.PrivilegedAction;
-import java.security.PrivilegedExceptionAction;
 import jdk.internal.access.JavaLangAccess;
 import jdk.internal.access.JavaUtilCollectionAccess;
 
-/** What the JDK asks of a JVM that has booted: there is no archive, and no security manager. */
-@SuppressWarnings("removal")
+/** What the JDK asks of a JVM that has booted: there is no archive. */
 final class VmPatches {
     private VmPatches() {}
 
@@ -110,38 +104,5 @@ final class VmPatches {
         static final JavaUtilCollectionAccess ACCESS = Secrets.loadCollectionAccess();
 
         private TrustedLists() {}
-    }
-
-    @Patch("java.security.AccessController")
-    static final class Privileges {
-        @Replace
-        public static AccessControlContext getContext() {
-            return null;
-        }
-
-        /** The default policy grants the class path nothing, and libraries ask in order to know. */
-        @Replace
-        public static void checkPermission(Permission permission) {
-            throw new AccessControlException("access denied " + permission.toString(), permission);
-        }
-
-        @Replace
-        static Object executePrivileged(
-                PrivilegedAction<?> action, AccessControlContext context, Class<?> caller) {
-            return action.run();
-        }
-
-        @Replace
-        static Object executePrivileged(
-                PrivilegedExceptionAction<?> action, AccessControlContext context, Class<?> caller)
-                throws Exception {
-            return action.run();
-        }
-
-        @Replace
-        private static AccessControlContext checkContext(
-                AccessControlContext context, Class<?> caller) {
-            return null;
-        }
     }
 }

@@ -8,13 +8,14 @@ import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
 import ibrik.platform.BuiltInLoader;
 import ibrik.platform.Bundles;
+import ibrik.vm.Callers;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.ResourceBundle;
 
-/** The JDK's search and cache. Every bundle is looked up as if by the class path's own code. */
+/** The JDK's search and cache. Every bundle is looked up as if by code in no named module. */
 @Patch("java.util.ResourceBundle")
 abstract class BundlePatch {
     @Add private static final String LOAD = "ibrik.platform.Bundles$Keeper.onLoad";
@@ -33,17 +34,17 @@ abstract class BundlePatch {
 
     @Replace @OnUse(LOAD) @OnConstants(CONSTANTS)
     public static ResourceBundle getBundle(String name) {
-        return find(name, Locale.getDefault(), BuiltInLoader.APPLICATION, Search.INSTANCE);
+        return find(name, Locale.getDefault(), Callers.loaderOfAsker(), Search.INSTANCE);
     }
 
     @Replace @OnUse(LOAD) @OnConstants(CONSTANTS)
     public static ResourceBundle getBundle(String name, Search control) {
-        return find(name, Locale.getDefault(), BuiltInLoader.APPLICATION, control);
+        return find(name, Locale.getDefault(), Callers.loaderOfAsker(), control);
     }
 
     @Replace @OnUse(LOAD) @OnConstants(CONSTANTS)
     public static ResourceBundle getBundle(String name, Locale locale) {
-        return find(name, locale, BuiltInLoader.APPLICATION, Search.INSTANCE);
+        return find(name, locale, Callers.loaderOfAsker(), Search.INSTANCE);
     }
 
     @Replace @OnUse(LOAD) @OnConstants(CONSTANTS)
@@ -58,7 +59,7 @@ abstract class BundlePatch {
 
     @Replace @OnUse(LOAD) @OnConstants(CONSTANTS)
     public static ResourceBundle getBundle(String name, Locale locale, Search control) {
-        return find(name, locale, BuiltInLoader.APPLICATION, control);
+        return find(name, locale, Callers.loaderOfAsker(), control);
     }
 
     @Replace @OnUse(LOAD) @OnConstants(CONSTANTS)
@@ -79,7 +80,7 @@ abstract class BundlePatch {
 
     @Replace
     public static void clearCache() {
-        ResourceBundle.clearCache(BuiltInLoader.APPLICATION);
+        ResourceBundle.clearCache(Callers.loaderOfAsker());
     }
 
     /** Serves named modules, which never reach it. */

@@ -10,15 +10,9 @@ import ibrik.vm.reflect.Description;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
-import java.security.AccessControlContext;
-import java.security.Permission;
-import java.security.PrivilegedAction;
-import java.security.PrivilegedActionException;
-import java.security.PrivilegedExceptionAction;
 import jdk.internal.access.JavaLangReflectAccess;
 
 /** The JDK's access checks, answered by {@link Access}, and the callers that they depend on. */
-@SuppressWarnings("removal")
 public final class AccessPatches {
     private AccessPatches() {}
 
@@ -133,51 +127,4 @@ public final class AccessPatches {
 
     @Patch("java.lang.reflect.ReflectAccess")
     static final class Internals {}
-
-    /** With no security manager, nothing depends on who asks for privileges. */
-    @Patch("java.security.AccessController")
-    static final class Privileges {
-        @Replace
-        public static Object doPrivileged(PrivilegedAction<?> action) {
-            return action.run();
-        }
-
-        @Replace
-        public static Object doPrivileged(
-                PrivilegedAction<?> action, AccessControlContext context) {
-            return action.run();
-        }
-
-        @Replace
-        public static Object doPrivileged(
-                PrivilegedAction<?> action, AccessControlContext context, Permission... limits) {
-            return action.run();
-        }
-
-        @Replace
-        public static Object doPrivileged(PrivilegedExceptionAction<?> action)
-                throws PrivilegedActionException {
-            try {
-                return action.run();
-            } catch (RuntimeException unchecked) {
-                throw unchecked;
-            } catch (Exception checked) {
-                throw new PrivilegedActionException(checked);
-            }
-        }
-
-        @Replace
-        public static Object doPrivileged(
-                PrivilegedExceptionAction<?> action, AccessControlContext context)
-                throws PrivilegedActionException {
-            return doPrivileged(action);
-        }
-
-        @Replace
-        public static Object doPrivileged(PrivilegedExceptionAction<?> action,
-                AccessControlContext context, Permission... limits)
-                throws PrivilegedActionException {
-            return doPrivileged(action);
-        }
-    }
 }

@@ -6,6 +6,8 @@ import ibrik.patch.Original;
 import ibrik.patch.Patch;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
+import ibrik.vm.Build;
+import ibrik.vm.Frames;
 import ibrik.vm.Hooks;
 import ibrik.vm.reflect.Access;
 import ibrik.vm.reflect.Description;
@@ -61,7 +63,8 @@ final class SerializationPatches {
 
         @Replace
         private static ClassLoader latestUserDefinedLoader() {
-            return ClassLoader.getSystemClassLoader();
+            ClassLoader loader = Build.isOpenWorld() ? Frames.callingLoader() : null;
+            return loader != null ? loader : ClassLoader.getSystemClassLoader();
         }
     }
 

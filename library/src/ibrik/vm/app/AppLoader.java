@@ -4,7 +4,6 @@ import ibrik.app.AppException;
 import ibrik.app.AppException.Reason;
 import ibrik.platform.BuiltInLoader;
 import ibrik.vm.Items;
-import ibrik.vm.LeftOutError;
 import ibrik.vm.Loaded;
 import ibrik.vm.Precompiled;
 import java.io.ByteArrayInputStream;
@@ -21,14 +20,17 @@ import java.util.Enumeration;
 import java.util.List;
 import sun.net.www.ParseUtil;
 
-/** The classes and resources of one run of an app. Once it is made, they have all been verified. */
+/**
+ * The classes and resources of one run of an app. Making it verifies the main class, and those that the
+ * machine code names. The others wait until they are used.
+ */
 final class AppLoader extends ClassLoader {
     final Image image;
-    final EntryPoint entryPoint;
+    EntryPoint entryPoint;
     /** Null until it is started. */
     volatile Run run;
 
-    AppLoader(Image image) {
+    private AppLoader(Image image) {
         super(image.name, BuiltInLoader.APPLICATION);
         this.image = image;
         setDefaultAssertionStatus(false);
@@ -36,11 +38,22 @@ final class AppLoader extends ClassLoader {
             switchAssertions(word);
         }
         Swaps.consider(this);
-        for (String internalName : image.classNames) {
-            verify(internalName.replace('/', '.'));
+    }
+
+    static AppLoader of(Image image) {
+        AppLoader loader = new AppLoader(image);
+        try {
+            Throwable failure = image.code.hasNext() ? Precompiled.map(loader, image.code) : null;
+            if (failure != null) {
+                Registry.say("the app " + image.name + " does without its machine code, since a class"
+                        + " cannot be initialized as on the host: " + failure);
+                loader = new AppLoader(image);
+            }
+        } catch (LinkageError | SecurityException cause) {
+            throw loader.invalid("has a class that is refused", cause);
         }
-        Precompiled.map(this, image.code);
-        entryPoint = new EntryPoint(this);
+        loader.entryPoint = new EntryPoint(loader);
+        return loader;
     }
 
     /** The app's loader behind one that the app may have made, or null. */
@@ -69,22 +82,10 @@ final class AppLoader extends ClassLoader {
         }
     }
 
-    private void verify(String name) {
-        try {
-            Class<?> type = Loaded.forName(this, name);
-            if (type.getClassLoader() == this) {
-                Loaded.link(type);
-            }
-        } catch (ClassFormatError | VerifyError | SecurityException cause) {
-            throw invalid("has a class " + name + " that is refused", cause);
-        } catch (ClassNotFoundException | LinkageError | LeftOutError absent) {
-            // Many a jar has classes for libraries that it can do without. Using one fails.
-        }
-    }
-
     AppException invalid(String predicate, Throwable cause) {
+        String fault = "the app " + image.name + " " + predicate + (cause == null ? "" : ": " + cause);
         AppException exception = new AppException(Reason.INVALID,
-                "the app " + image.name + " " + predicate + (cause == null ? "" : ": " + cause));
+                fault.contains("; ") ? fault : fault + "; compile it and build it again");
         exception.initCause(cause);
         return exception;
     }

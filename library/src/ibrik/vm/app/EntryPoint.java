@@ -1,7 +1,7 @@
 package ibrik.vm.app;
 
-import ibrik.vm.LeftOutError;
 import ibrik.vm.Loaded;
+import ibrik.vm.reflect.Members;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -9,6 +9,8 @@ import java.lang.reflect.Modifier;
 
 /** An app's {@code main}, which is chosen as that of a firmware is (JLS 12.1.4). */
 final class EntryPoint {
+    private static final Object[] NONE = {};
+
     private final Class<?> type;
     private final Method main;
     /** Null if it is static. */
@@ -27,9 +29,8 @@ final class EntryPoint {
             if (main == null) {
                 throw loader.invalid("has no main method in its class " + name, null);
             }
-            main.setAccessible(true);
             constructor = Modifier.isStatic(main.getModifiers()) ? null : type.getDeclaredConstructor();
-        } catch (ReflectiveOperationException | LinkageError | LeftOutError cause) {
+        } catch (ReflectiveOperationException | LinkageError cause) {
             throw loader.invalid("cannot start in its main class " + name, cause);
         }
     }
@@ -57,15 +58,12 @@ final class EntryPoint {
         return !Modifier.isPrivate(method.getModifiers()) && method.getReturnType() == void.class;
     }
 
+    /** No frame that it adds shows in a stack trace. */
     void call(String[] arguments) throws Throwable {
         try {
             Class.forName(type.getName(), true, type.getClassLoader());
-            Object instance = null;
-            if (constructor != null) {
-                constructor.setAccessible(true);
-                instance = constructor.newInstance();
-            }
-            main.invoke(instance, main.getParameterCount() == 0 ? new Object[0] : new Object[] {arguments});
+            Object instance = constructor == null ? null : Members.constructWrapping(constructor, NONE);
+            Members.invokeWrapping(main, instance, main.getParameterCount() == 0 ? NONE : new Object[] {arguments});
         } catch (InvocationTargetException thrown) {
             throw thrown.getCause();
         }

@@ -24,7 +24,7 @@ final class Installed implements App {
         this.name = image.name;
         this.image = image;
         this.problem = null;
-        unused = new AppLoader(image);
+        unused = AppLoader.of(image);
     }
 
     Installed(String name, AppException problem) {
@@ -59,7 +59,7 @@ final class Installed implements App {
             if (state() != State.STOPPED) {
                 throw wrongState("has not ended; stop it first");
             }
-            Run next = new Run(unused != null ? unused : new AppLoader(image), isLast);
+            Run next = new Run(unused != null ? unused : AppLoader.of(image), isLast);
             unused = null;
             AppThreads.hasAnyRun = true;
             run = next;

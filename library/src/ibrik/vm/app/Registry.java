@@ -207,7 +207,7 @@ public final class Registry {
         say(what + ": " + (cause instanceof AppException ? cause.getMessage() : cause));
     }
 
-    private static void say(String text) {
+    static void say(String text) {
         byte[] line = Utf8.encode("ibrik: " + text, true);
         ConsoleOutput.write(Kernel.STANDARD_ERROR, line, 0, line.length);
     }

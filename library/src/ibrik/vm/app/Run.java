@@ -52,7 +52,7 @@ final class Run {
         volatile Run run;
 
         Group(Run run) {
-            super(Threads.systemGroup(), run.name);
+            super(Threads.systemGroup(), "main");
             this.run = run;
         }
 
@@ -79,10 +79,9 @@ final class Run {
     }
 
     synchronized void start(String[] arguments) {
-        EntryPoint entryPoint = loader.entryPoint;
-        Thread main = newThread(group, () -> runMain(entryPoint, arguments), "main", Threads.mainStackBytes());
+        Thread main = ready(new Main(arguments));
         main.setPriority(Thread.NORM_PRIORITY);
-        Thread supervisor = newThread(Threads.systemGroup(), this::supervise, "Supervisor of " + name, 0);
+        Thread supervisor = newThread(Threads.systemGroup(), this::supervise, "Supervisor of " + name);
         supervisor.setPriority(Thread.MAX_PRIORITY);
         try {
             supervisor.start();
@@ -96,22 +95,35 @@ final class Run {
         status = 0;
     }
 
-    private Thread newThread(ThreadGroup owner, Runnable task, String threadName, long stackBytes) {
-        Thread thread = new Thread(owner, task, threadName, stackBytes, false);
+    private Thread newThread(ThreadGroup owner, Runnable task, String threadName) {
+        return ready(new Thread(owner, task, threadName, 0, false));
+    }
+
+    private Thread ready(Thread thread) {
         thread.setDaemon(false);
-        thread.setContextClassLoader(owner == group ? loader : null);
+        thread.setContextClassLoader(thread.getThreadGroup() == group ? loader : null);
         return thread;
     }
 
-    private void runMain(EntryPoint entryPoint, String[] arguments) {
-        try {
-            entryPoint.call(arguments);
-        } catch (Throwable uncaught) {
-            synchronized (this) {
-                status = isEnding ? status : 1;
+    /** With a task in place of this class, each stack trace would end in {@code Thread.run}. */
+    private final class Main extends Thread {
+        private final String[] arguments;
+
+        Main(String[] arguments) {
+            super(group, null, "main", Threads.mainStackBytes(), false);
+            this.arguments = arguments;
+        }
+
+        @Override
+        public void run() {
+            try {
+                loader.entryPoint.call(arguments);
+            } catch (Throwable uncaught) {
+                synchronized (Run.this) {
+                    status = isEnding ? status : 1;
+                }
+                getUncaughtExceptionHandler().uncaughtException(this, uncaught);
             }
-            Thread main = Thread.currentThread();
-            main.getUncaughtExceptionHandler().uncaughtException(main, uncaught);
         }
     }
 
@@ -231,7 +243,7 @@ final class Run {
         }
         try {
             Thread[] all = hooks.toArray(new Thread[0]);
-            Thread runner = newThread(group, () -> runHooks(all), "Shutdown", 0);
+            Thread runner = newThread(group, () -> runHooks(all), "Shutdown");
             runner.setPriority(Thread.NORM_PRIORITY);
             runner.start();
             return runner;

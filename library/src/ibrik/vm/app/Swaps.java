@@ -2,7 +2,6 @@ package ibrik.vm.app;
 
 import ibrik.platform.BuiltInLoader;
 import ibrik.vm.Items;
-import ibrik.vm.LeftOutError;
 import ibrik.vm.Loaded;
 import ibrik.vm.Redefinition;
 import ibrik.vm.Requests;
@@ -50,14 +49,18 @@ public final class Swaps {
         }
         Image batch = new Image(request.copy(), Signatures.REDEFINITION);
         AppLoader loader = awaitWatched();
-        synchronized (Registry.CHANGES) {
+        // No class is loaded meanwhile, which would be left in its old version.
+        synchronized (loader) {
             HashMap<String, List<Items>> before = loader.image.files;
             try {
                 apply(loader, batch);
             } catch (Throwable failure) {
                 loader.image.files = before;
-                if (failure.getClass() == LinkageError.class) {
-                    throw new Requests.Refusal(failure.getMessage());
+                if (failure instanceof LinkageError) {
+                    boolean isOfShape = failure.getClass() == LinkageError.class;
+                    throw new Requests.Refusal(isOfShape
+                            ? failure.getMessage() + "; undo that, or start the program again"
+                            : failure + "; compile it again");
                 }
                 throw failure;
             }
@@ -97,7 +100,7 @@ public final class Swaps {
                 Loaded.link(Loaded.forName(this, name));
             } catch (ClassFormatError | VerifyError bad) {
                 throw bad;
-            } catch (ClassNotFoundException | LinkageError | LeftOutError absent) {
+            } catch (ClassNotFoundException | LinkageError absent) {
                 // As for the classes that the app came with, only a use of it fails.
             }
         }

@@ -182,6 +182,24 @@ public final class Members {
         return offsetToRead(field);
     }
 
+    /** For a field updater, whose errors these are. A null {@code type} takes any instance field. */
+    public static int offsetOfVolatile(Class<?> holder, String name, Class<?> type) {
+        Field field;
+        try {
+            field = holder.getDeclaredField(name);
+        } catch (NoSuchFieldException absent) {
+            throw new RuntimeException(absent);
+        }
+        if (type != null && field.getType() != type) {
+            String fault = "The field " + name + " is no " + type.getName();
+            throw type.isPrimitive() ? new IllegalArgumentException(fault) : new ClassCastException(fault);
+        }
+        if (Modifier.isStatic(field.getModifiers()) || type != null && !Modifier.isVolatile(field.getModifiers())) {
+            throw new IllegalArgumentException("The field " + name + " is static, or is not volatile");
+        }
+        return offset(field);
+    }
+
     static int offsetToRead(Field field) {
         Uses.readsFields();
         int offset = FieldPatch.of(field).original().offset;
