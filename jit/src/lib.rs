@@ -50,6 +50,8 @@ pub struct Firmware {
 pub struct Forecast {
     pub hot: Set<Address>,
     pub called_once: Set<Address>,
+    /// The records of the classes that are not final, but that nothing can come to extend.
+    pub leaves: Set<Address>,
     /// The static final fields that will be set before the code runs, to values that it cannot tell.
     pub unknown_statics: Set<Address>,
 }

@@ -40,10 +40,8 @@ pub fn fence_publications(f: &mut Function) {
         }
         let must_settle = match f[block].terminator {
             Terminator::Return(_) => true,
-            // A slow path must not burden the fast one that it joins.
-            Terminator::Jump(to, _) => {
-                cfg.retreats(block, to) || f[block].is_cold && !f[to].is_cold
-            }
+            // Neither what precedes a loop nor a slow path may burden the code that it joins.
+            Terminator::Jump(to, _) => cfg.is_header(to) || f[block].is_cold && !f[to].is_cold,
             _ => false,
         };
         if must_settle {

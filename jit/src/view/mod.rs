@@ -162,6 +162,9 @@ impl<'a, H: Host> BoardView<'a, H> {
         let is_leaf = match component {
             Some(component) => self.class(component).is_leaf,
             None if traits.contains(ClassTraits::PRIMITIVE) => true,
+            None if self.host.forecast().is_some_and(|it| it.leaves.contains(&record(class))) => {
+                true
+            }
             None if traits.contains(ClassTraits::LOADED) => self.host.lock(|it| {
                 it.linker
                     .loaded_at(record(class))

@@ -8,7 +8,7 @@ use crate::BuildError;
 use crate::app_image::Classes;
 use crate::reach::Site;
 use bytemuck::Contiguous;
-use ibrik_classfile::{Kind, descriptor};
+use ibrik_classfile::{ClassFlags, Kind, descriptor};
 use ibrik_image::class::{ClassRecord, ClassTraits, DISPLAY_MINIMUM, text};
 use ibrik_image::{Address, Memory};
 use ibrik_jit::sites;
@@ -16,7 +16,7 @@ use ibrik_open_world::code::{self, CATCH, Cell, state};
 use ibrik_open_world::linker::Linker;
 use ibrik_open_world::linker::requests::{Request, Status};
 use ibrik_runtime_core::link::{ErrorClass, LinkError};
-use ibrik_runtime_core::{ClassId, Map, MethodId};
+use ibrik_runtime_core::{ClassId, Map, MethodId, Set};
 use std::collections::BTreeMap;
 use std::mem::offset_of;
 
@@ -108,6 +108,20 @@ impl<'a> App<'a> {
     pub fn methods(&self) -> impl Iterator<Item = MethodId> {
         let all = self.classes.iter().flat_map(|class| self.linker.universe[class.id].methods());
         all.filter(|&method| self.body(method).is_some())
+    }
+
+    /// Only its own loader can extend a class that is not public, and `ibrik.vm.Neighbors` lets that
+    /// define no such class beyond those of the image.
+    pub fn leaves(&self) -> Set<Address> {
+        let universe = &self.linker.universe;
+        let extended =
+            Set::from_iter(self.classes.iter().filter_map(|it| universe[it.id].superclass));
+        let is_leaf = |&&Loaded { id, .. }: &&Loaded| {
+            self.linker.loaded_class(id).is_instantiable
+                && !universe[id].file.flags.contains(ClassFlags::PUBLIC)
+                && !extended.contains(&id)
+        };
+        self.classes.iter().filter(is_leaf).map(|it| it.record).collect()
     }
 
     pub fn has(&self, method: MethodId) -> bool {

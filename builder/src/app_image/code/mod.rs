@@ -74,6 +74,7 @@ fn compile_here(
         return Ok(Compiled::new(Vec::new(), warnings));
     }
     initializers::foresee(&mut app, request, (&calls, &live), &mut forecast)?;
+    forecast.leaves = app.leaves();
     calls.foresee(&mut app, &live, &mut forecast);
 
     let is_wanted = |it: &MethodId| live.contains(it) && is_worth_compiling(&app, *it);

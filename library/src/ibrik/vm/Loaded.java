@@ -26,6 +26,7 @@ public final class Loaded {
         /** A thread and a name, for each class that waits for its supertypes. */
         final ArrayList<List<Object>> defining = new ArrayList<>();
         ProtectionDomain defaultDomain;
+        volatile boolean hasCode;
 
         Linkage(ClassLoader loader) {
             word = Linker.ask(Linker.NEW_LOADER, 0, 0, loader).word();
@@ -46,6 +47,17 @@ public final class Loaded {
 
     static int wordOf(ClassLoader loader) {
         return linkage(loader).word;
+    }
+
+    /** Gives the loader the code section of its app image. */
+    static void attach(ClassLoader loader, byte[] section) {
+        linkage(loader).hasCode = true;
+        Linker.ask(Linker.ATTACH, wordOf(loader), 0, section);
+        Reference.reachabilityFence(loader);
+    }
+
+    static boolean hasCode(ClassLoader loader) {
+        return linkage(loader).hasCode;
     }
 
     public static Class<?> define(

@@ -56,6 +56,18 @@ public final class Neighbors {
         if (!packageName.equals(beside.getPackageName())) {
             throw new IllegalArgumentException(name + " not in same package as lookup class");
         }
+        if (Loaded.hasCode(beside.getClassLoader())) {
+            checkSuperclass(beside.getClassLoader(), name, ClassBytes.superclass(file));
+        }
         return name;
+    }
+
+    /** An app image's machine code knows all the subclasses of a class that is not public. */
+    private static void checkSuperclass(ClassLoader loader, String name, String superclass) {
+        byte[] file = superclass == null ? null : Loaded.definitionOf(Loaded.resolve(loader, superclass)).bytes;
+        if (file != null && !ClassBytes.isPublic(file)) {
+            throw new UnsupportedOperationException("In an app, " + name + " cannot be defined later as a subclass of "
+                    + superclass.replace('/', '.') + "; make that class public");
+        }
     }
 }

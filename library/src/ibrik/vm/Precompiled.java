@@ -1,7 +1,6 @@
 package ibrik.vm;
 
 import ibrik.jdk.lang.ClassPatch;
-import java.lang.ref.Reference;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
@@ -61,8 +60,7 @@ public final class Precompiled {
                 return failure.getCause() != null ? failure.getCause() : failure;
             }
         }
-        Linker.ask(Linker.ATTACH, Loaded.wordOf(loader), 0, section);
-        Reference.reachabilityFence(this);
+        Loaded.attach(loader, section);
         return null;
     }
 

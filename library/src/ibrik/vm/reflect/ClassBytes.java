@@ -1,5 +1,6 @@
 package ibrik.vm.reflect;
 
+import java.lang.reflect.Modifier;
 import java.util.Arrays;
 
 /** Finds the parts of a class file whose format the linker has checked. A part is its offset. */
@@ -40,6 +41,17 @@ public final class ClassBytes {
         fields = members();
         methods = members();
         attributes = at;
+    }
+
+    public static boolean isPublic(byte[] bytes) {
+        ClassBytes file = new ClassBytes(bytes);
+        return Modifier.isPublic(file.u2(file.heading));
+    }
+
+    /** An internal name, or null. */
+    public static String superclass(byte[] bytes) {
+        ClassBytes file = new ClassBytes(bytes);
+        return file.nameAt(file.heading + 4, 0);
     }
 
     /** A copy of a file, in which the class's own constant has a name with this ASCII suffix. */
