@@ -128,9 +128,10 @@ fn apps_are_pushed_replaced_stopped_and_stored_and_bad_ones_change_nothing() {
     let power_on = || Background::start(&mut sandbox.ibrik("emulate board.img"));
     let push =
         |port: &str, rest: &str| sandbox.run(&format!("push --port {port} --wait 60 {rest}"));
+    let list =
+        |port: &str| report(&sandbox, &format!("push --port {port} --wait 60 --list --json"));
     let state = |port: &str| {
-        let apps =
-            &report(&sandbox, &format!("push --port {port} --wait 60 --list --json"))["apps"];
+        let apps = &list(port)["apps"];
         json!([apps[0]["state"], apps[0]["exit_status"], apps[0]["stored"]])
     };
     let (board, port) = power_on();
@@ -160,7 +161,9 @@ fn apps_are_pushed_replaced_stopped_and_stored_and_bad_ones_change_nothing() {
     let (_board, port) = power_on();
     assert_eq!(state(&port), json!(["running", null, true]));
     push(&port, "--stop Plugin").succeeded();
-    assert_eq!(state(&port), json!(["stopped", 143, true]));
+    let listed = json!({"name": "Plugin", "state": "stopped", "exit_status": 143, "stored": true, "problem": null});
+    let build_id = &report(&sandbox, "inspect --json host.elf")["build_id"];
+    assert_eq!(list(&port), json!({"build_id": build_id, "apps": [listed]}));
     assert_eq!(push(&port, "--follow --start Plugin show").succeeded().stdout, "first 3\n");
     push(&port, "--remove Plugin").succeeded();
     assert_eq!(state(&port), json!([null, null, null]));

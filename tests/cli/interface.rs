@@ -85,6 +85,7 @@ fn json_keys_boards_and_devices_stay() {
         ("crash", " --record virt.crash virt.elf"),
         ("disasm", " Main.main -cp out Main"),
         ("inspect", " virt.elf"),
+        ("inspect", " sample.app"),
         ("inspect --class", " Main -cp out Main"),
         ("size", " probe.elf"),
         ("why", " Main.main -cp out Main"),

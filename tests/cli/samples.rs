@@ -3,6 +3,7 @@
 
 use crate::flashing::Background;
 use crate::sandbox::{Outcome, Sandbox, repository};
+use ibrik_signature::{PublicKey, Purpose};
 use serde_json::{Value, json};
 use std::process::Command;
 
@@ -19,6 +20,7 @@ pub fn unpack(sandbox: Sandbox) -> Sandbox {
     let archive = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/release/firmware-1.tar.xz");
     Outcome::of(Command::new("tar").args(["-xJf", archive, "-C"]).arg(sandbox.path("")))
         .printed("");
+    sandbox.write("sample.app", include_bytes!("../release/app-1.app"));
     sandbox
 }
 
@@ -54,6 +56,21 @@ fn a_firmware_can_be_looked_into_and_its_crash_read() {
     let crash = report(&sandbox, "crash --json --record virt.crash virt.elf");
     assert_eq!(crash["stack"], json!(["Sample.main(Sample.java:4)"]));
     assert!(sandbox.run("run --trace load virt.elf").succeeded().stderr.contains("heap"));
+}
+
+#[test]
+fn an_app_image_opens_and_keeps_its_signature() {
+    let sandbox = unpack(Sandbox::new());
+    let found = report(&sandbox, "inspect --json sample.app");
+    let facts = ["app", "main_class", "board", "signed", "arguments", "classes", "resources"];
+    let expected = json!([
+        "sample", "Sample", "virt", true, [{"text": "stored"}], [{"name": "Sample", "bytes": 378}],
+        [{"name": "META-INF/services/Sample", "bytes": 7}],
+    ]);
+    assert_eq!(Value::from_iter(facts.map(|key| found[key].clone())), expected);
+    let key =
+        ed25519_compact::PublicKey::from_pem(&String::from_utf8(sandbox.read("key.pub")).unwrap());
+    assert!(PublicKey(*key.unwrap()).open(Purpose::App, &sandbox.read("sample.app")).is_ok());
 }
 
 #[test]
@@ -102,10 +119,11 @@ fn a_board_file_and_a_project_keep_their_meaning() {
 fn a_later_version_is_refused_as_such() {
     let sandbox = unpack(Sandbox::new());
     // Each record's last place in its file, and how far from its magic the version lies.
-    let records: [(&str, &[u8], isize, &str); 4] = [
+    let records: [(&str, &[u8], isize, &str); 5] = [
         ("virt.elf", b"ibrik.fw", 8, "run"),
         ("virt.elf", b"ibrik.s\xff", -4, "run"),
         ("sample.bin", b"ibrikimg", 8, "run"),
+        ("sample.app", b"ibrikapp", 8, "inspect"),
         ("malta.img", b"ibrik.ab", 8, "emulate"),
     ];
     for (file, magic, distance, command) in records {

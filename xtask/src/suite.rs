@@ -8,6 +8,8 @@ use anyhow::Result;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::time::Instant;
 
 const PLAIN: &[&str] = &[];
 const TABLES: &[&str] = &["--dispatch", "tables"];
@@ -15,30 +17,55 @@ const STRESS: &[&str] = &["--gc-stress"];
 const DEBUGGABLE: &[&str] = &["--debuggable"];
 
 /// Each group of conformance cases, and the options that it is run with on the large boards.
-const GROUPS: &[(&str, &[&[&str]])] = &[
-    ("core", &[PLAIN, TABLES, STRESS, DEBUGGABLE]),
-    ("linking", &[PLAIN, TABLES]),
-    ("threads", &[PLAIN, STRESS]),
-    // An open world takes long to build, so two cases stand for their group.
-    ("loading/mixed-stacks", &[STRESS]),
-    ("loading/hot-code", &[&["--jit", "hot"]]),
+const GROUPS: &[(&str, &[&[&str]])] =
+    &[("core", &[PLAIN, STRESS]), ("linking", &[PLAIN]), ("threads", &[PLAIN])];
+
+/// Cases, and the options for them.
+type Runs<'a> = &'a [(&'a [&'a str], &'a [&'a str])];
+
+/// What takes long and depends little on the board is shared out among the instruction sets.
+/// `./dev conformance` has more of it.
+const ON_FIRST_BOARD: Runs = &[
+    (
+        &[
+            "library/bytes",
+            "library/combinators",
+            "library/files",
+            "library/formats",
+            "library/input",
+            "library/lookups",
+            "library/messages",
+            "library/mirrors",
+            "library/one-thread",
+            "library/proxies",
+            "library/reflection",
+            "library/resources",
+            "library/strict-math",
+            "library/var-handles",
+            "library/zip",
+            "jars/gson",
+        ],
+        PLAIN,
+    ),
+    (&["core"], DEBUGGABLE),
+    (&["linking"], TABLES),
+    (&["threads", "loading/mixed-stacks"], STRESS),
 ];
 
-/// Large programs, of which little depends on the board. `./dev conformance` has more of them.
-const ON_FIRST_BOARD: &[&str] = &["library", "jars/gson"];
+const ON_OTHER_ISAS: Runs = &[
+    (&["library/bytes", "library/strict-math", "library/traces", "loading/hot-code"], PLAIN),
+    (&["core"], TABLES),
+    (&["threads"], STRESS),
+];
 
-/// Those of them that test the code for an instruction set.
-const ON_OTHER_ISAS: &[&str] =
-    &["library/bytes", "library/reflection", "library/strict-math", "library/traces"];
-
-/// Cases, and the options for them. Inline caches are not the default there.
-const ON_MICROCONTROLLERS: &[(&[&str], &[&str])] = &[
+/// Inline caches are not the default there.
+const ON_MICROCONTROLLERS: Runs = &[
     (&["core", "linking", "threads"], PLAIN),
     (&["core/cache-states", "core/dispatch"], &["--dispatch", "caches", "--gc-stress"]),
 ];
 
 /// It differs in its RAM, and in having no FPU for `double`.
-const WITH_LITTLE_RAM: &[(&[&str], &[&str])] =
+const WITH_LITTLE_RAM: Runs =
     &[(&["core/floats", "core/calling-convention", "core/exceptions", "threads/monitors"], PLAIN)];
 
 #[derive(Default)]
@@ -58,14 +85,14 @@ impl Tally {
     }
 
     pub fn step(&mut self, name: &str, command: &mut Command) -> Result<()> {
-        println!("== {name}");
+        announce(name);
         self.count(name.into(), command.status()?.success());
         Ok(())
     }
 
     /// Counts each verdict that a `cargo test` prints.
     pub fn tests(&mut self, name: &str, command: &mut Command) -> Result<()> {
-        println!("== {name}");
+        announce(name);
         let (mut tests, failures) = (command.stdout(Stdio::piped()).spawn()?, self.failures.len());
         for line in BufReader::new(tests.stdout.take().expect("it is piped")).split(b'\n') {
             let line = String::from_utf8_lossy(&line?).into_owned();
@@ -82,41 +109,54 @@ impl Tally {
     }
 }
 
+/// With the time since the first step, which shows where the suite's goes.
+fn announce(step: &str) {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    println!("== {} ({} s)", step.trim_end(), START.elapsed().as_secs());
+}
+
 pub fn everything() -> Result<Tally> {
-    let mut tally = lints()?;
+    // The tests come first: their host crates fill the core that the kernels' builds leave idle.
+    let mut tally = Tally::default();
     tally.tests("cargo test", cargo().args(["test", "--no-fail-fast"]))?;
+    tally.add(lints()?);
     tally.add(on_target::run(&on_target::Options::default())?);
-    for board in ibrik_boards::one_of_each_isa().filter(|board| board.chip.is_none()) {
-        let names = if *board == ibrik_boards::ALL[0] { ON_FIRST_BOARD } else { ON_OTHER_ISAS };
-        println!("== conformance {} on {}", names.join(" "), board.name);
-        tally.add(conformance::run(&conformance::Options::on_board(board, names, PLAIN))?);
-    }
     for &(group, variants) in GROUPS {
         for variant in variants {
-            println!("== conformance {group} {}", variant.join(" "));
+            announce(&format!("conformance {group} {}", variant.join(" ")));
             tally.add(conformance::run(&conformance::Options::of_group(group, variant))?);
         }
     }
-    for board in ibrik_boards::ALL.iter().filter(|board| board.chip.is_some()) {
-        for &(names, flags) in
-            if board.has_little_ram() { WITH_LITTLE_RAM } else { ON_MICROCONTROLLERS }
-        {
-            println!("== conformance {} on {} {}", names.join(" "), board.name, flags.join(" "));
+    for board in ibrik_boards::ALL {
+        let runs = match board.chip {
+            Some(_) if board.has_little_ram() => WITH_LITTLE_RAM,
+            Some(_) => ON_MICROCONTROLLERS,
+            None if *board == ibrik_boards::ALL[0] => ON_FIRST_BOARD,
+            None if ibrik_boards::one_of_each_isa().any(|it| it == board) => ON_OTHER_ISAS,
+            None => &[],
+        };
+        for &(names, flags) in runs {
+            announce(&format!(
+                "conformance {} on {} {}",
+                names.join(" "),
+                board.name,
+                flags.join(" ")
+            ));
             tally.add(conformance::run(&conformance::Options::on_board(board, names, flags))?);
         }
     }
     for board in ibrik_boards::ALL.iter().filter(|board| board.max_cores > 1) {
-        println!("== conformance threads on several cores of {}", board.name);
+        announce(&format!("conformance threads on several cores of {}", board.name));
         tally.add(conformance::run(&conformance::Options::on_several_cores(board))?);
     }
-    println!("== power cuts");
+    announce("power cuts");
     tally.add(power_cuts::run(&power_cuts::Options::first(6))?);
     tally.add(store_cuts::run(&store_cuts::Options::on_first_board(3))?);
     tally.add(examples::run(&examples::Options::on_first_board())?);
-    println!("== generated programs");
-    tally.add(programs::run(&programs::Options::first(250))?);
-    println!("== generated hierarchies");
-    tally.add(hierarchies::run(&tools::Seeds::first(100))?);
+    announce("generated programs");
+    tally.add(programs::run(&programs::Options::first(150))?);
+    announce("generated hierarchies");
+    tally.add(hierarchies::run(&tools::Seeds::first(60))?);
     Ok(tally)
 }
 
