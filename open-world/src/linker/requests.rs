@@ -248,10 +248,17 @@ impl Linker {
                 reply.push(field.and_then(|field| self.place_of(field)).unwrap_or_default().0);
             }
             Request::Invoker => {
-                let method = self.universe[class].methods().nth(index / 2);
-                reply.push(
-                    self.invoker(space, method.expect("Java has listed it"), index % 2 != 0)?.0,
-                );
+                let method =
+                    self.universe[class].methods().nth(index / 2).expect("Java has listed it");
+                // Of a generated class, Java can only guess that it has this.
+                if self.universe[class].host.is_some()
+                    && &*self.universe[method].name != "writeReplace"
+                {
+                    return Err(ErrorClass::Linkage
+                        .with("the lambda was not made to be serialized")
+                        .into());
+                }
+                reply.push(self.invoker(space, method, index % 2 != 0)?.0);
             }
             _ => self.universe.prepare(class)?,
         }

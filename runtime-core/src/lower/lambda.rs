@@ -33,6 +33,10 @@ pub(super) fn plain(site: &mut Site) -> Result<Assembler> {
 pub(super) fn with_options(site: &mut Site) -> Result<Assembler> {
     let lambda = Lambda::new(site)?;
     let flags = site.arguments.int()?;
+    // It comes first, since `LoadedDescription` has no class file to find it in.
+    if flags & FLAG_SERIALIZABLE != 0 {
+        lambda.add_write_replace(site)?;
+    }
     let count =
         |site: &mut Site, flag| if flags & flag == 0 { Ok(0) } else { site.arguments.int() };
     for _ in 0..count(site, FLAG_MARKERS)? {
@@ -46,7 +50,6 @@ pub(super) fn with_options(site: &mut Site) -> Result<Assembler> {
     site.arguments.end()?;
     if flags & FLAG_SERIALIZABLE != 0 {
         implement(site, "java/io/Serializable")?;
-        lambda.add_write_replace(site)?;
     }
     lambda.define(site)
 }

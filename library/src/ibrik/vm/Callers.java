@@ -34,7 +34,7 @@ public final class Callers {
             for (; position != 0; position = StackTraces.follow(position, StackTraces.CALLER)) {
                 int method = StackTraces.follow(position, StackTraces.METHOD);
                 String owner = StackTraces.text(method, StackTraces.CLASS_NAME);
-                if (owner.startsWith("ibrik.vm.") || owner.startsWith("jdk.internal.reflect.")
+                if (StackTraces.isRuntime(owner) || owner.startsWith("jdk.internal.reflect.")
                         || framesToSkip-- > 0 || isMachinery(owner)) {
                     continue;
                 }

@@ -1,5 +1,8 @@
 package ibrik.vm;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /** Whose code a thread of an open world is running. */
 public final class Frames {
     private Frames() {}
@@ -14,6 +17,20 @@ public final class Frames {
         return find(true);
     }
 
+    /** For each frame that {@link StackTraces#decode} shows, its class if that is loaded, or else null. */
+    public static List<Class<?>> loadedClasses(int[] positions) {
+        List<Class<?>> classes = new ArrayList<>();
+        for (int position : positions) {
+            for (; position != 0; position = StackTraces.follow(position, StackTraces.CALLER)) {
+                int method = StackTraces.follow(position, StackTraces.METHOD);
+                if (!StackTraces.isHidden(method, StackTraces.text(method, StackTraces.CLASS_NAME))) {
+                    classes.add(Loaded.classOfMethod(method));
+                }
+            }
+        }
+        return classes;
+    }
+
     private static ClassLoader find(boolean skipsJdk) {
         for (int position : StackTraces.capture()) {
             for (; position != 0; position = StackTraces.follow(position, StackTraces.CALLER)) {
@@ -23,7 +40,7 @@ public final class Frames {
                     return loaded.getClassLoader();
                 }
                 String owner = StackTraces.text(method, StackTraces.CLASS_NAME);
-                if (!owner.startsWith("ibrik.vm.")
+                if (!StackTraces.isRuntime(owner)
                         && !(skipsJdk && (owner.startsWith("java.") || owner.startsWith("jdk.")))) {
                     return null;
                 }

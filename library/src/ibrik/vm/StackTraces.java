@@ -1,5 +1,6 @@
 package ibrik.vm;
 
+import ibrik.patch.Inline;
 import ibrik.patch.ReadOnly;
 
 /** A throwable keeps one address per compiled frame. Names are looked up only if someone asks. */
@@ -53,9 +54,7 @@ public final class StackTraces {
             for (; position != 0 && count < MAX_DEPTH; position = follow(position, CALLER)) {
                 int method = follow(position, METHOD);
                 String owner = text(method, CLASS_NAME);
-                if (has(method, Layout.METHOD_HIDDEN)
-                        || owner.startsWith("ibrik.vm.")
-                        || (count == 0 && isMaking(throwable, method, owner))) {
+                if (isHidden(method, owner) || (count == 0 && isMaking(throwable, method, owner))) {
                     continue;
                 }
                 if (trace != null) {
@@ -65,6 +64,16 @@ public final class StackTraces {
             }
         }
         return count;
+    }
+
+    @Inline
+    static boolean isHidden(int method, String owner) {
+        return has(method, Layout.METHOD_HIDDEN) || isRuntime(owner);
+    }
+
+    @Inline
+    static boolean isRuntime(String className) {
+        return className.startsWith("ibrik.vm.");
     }
 
     /** Whether the method is a constructor or a {@code fillInStackTrace} of the throwable. */

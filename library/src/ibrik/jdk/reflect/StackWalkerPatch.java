@@ -4,11 +4,14 @@ import ibrik.patch.Add;
 import ibrik.patch.Patch;
 import ibrik.patch.Replace;
 import ibrik.patch.Shadow;
+import ibrik.vm.Build;
 import ibrik.vm.Classes;
+import ibrik.vm.Frames;
 import ibrik.vm.Hooks;
 import ibrik.vm.StackTraces;
 import ibrik.vm.reflect.Uses;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -57,13 +60,16 @@ final class StackWalkerPatch {
     @Add
     private List<StackWalker.StackFrame> frames(boolean showsReflection) {
         List<StackWalker.StackFrame> frames = new ArrayList<>();
-        for (StackTraceElement element : StackTraces.decode(null, StackTraces.capture())) {
+        int[] positions = StackTraces.capture();
+        Iterator<Class<?>> classes = Build.isOpenWorld() ? Frames.loadedClasses(positions).iterator() : null;
+        for (StackTraceElement element : StackTraces.decode(null, positions)) {
+            Class<?> loaded = Build.isOpenWorld() ? classes.next() : null;
             String owner = element.getClassName();
             boolean isOwn = frames.isEmpty() && owner.equals("java.lang.StackWalker");
             boolean isReflective = owner.equals("java.lang.reflect.Method")
                     || owner.equals("java.lang.reflect.Constructor");
             if (!isOwn && (showsReflection || !isReflective)) {
-                frames.add(new Frame(element, retainClassRef));
+                frames.add(new Frame(element, retainClassRef, loaded));
             }
         }
         return frames;
@@ -72,8 +78,11 @@ final class StackWalkerPatch {
     private static final class Frame implements StackWalker.StackFrame {
         private final StackTraceElement element;
         private final boolean hasClass;
+        /** Null if the class is the image's. */
+        private final Class<?> loaded;
 
-        Frame(StackTraceElement element, boolean hasClass) {
+        Frame(StackTraceElement element, boolean hasClass, Class<?> loaded) {
+            this.loaded = loaded;
             this.element = element;
             this.hasClass = hasClass;
         }
@@ -94,7 +103,7 @@ final class StackWalkerPatch {
                 throw new UnsupportedOperationException("No access to RETAIN_CLASS_REFERENCE");
             }
             Uses.asksForClassesOfFrames();
-            return Classes.find(element.getClassName());
+            return loaded != null ? loaded : Classes.find(element.getClassName());
         }
 
         @Override

@@ -9,6 +9,7 @@ import ibrik.jdk.reflect.RecordComponentPatch;
 import ibrik.vm.Classes;
 import ibrik.vm.Definition;
 import ibrik.vm.Loaded;
+import java.io.Serializable;
 import java.lang.ref.Reference;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -17,7 +18,7 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 
-/** Describes a loaded class from its class file. A generated one has none, and shows no members. */
+/** Describes a loaded class from its class file. A generated one has none, and shows only what serialization needs. */
 public final class LoadedDescription extends Description {
     private static final String SIGNATURE = "Signature";
     private static final String ANNOTATIONS = "RuntimeVisibleAnnotations";
@@ -126,7 +127,19 @@ public final class LoadedDescription extends Description {
 
     @Override
     public Method[] methods(boolean publicOnly) {
+        if (bytes == null && !publicOnly && Serializable.class.isAssignableFrom(type)) {
+            return new Method[] {writeReplace()};
+        }
         return executables(false, publicOnly).toArray(new Method[0]);
+    }
+
+    /** The first method of a lambda's class, if the lambda is serializable. */
+    private Method writeReplace() {
+        Loaded.link(type);
+        ExecutablePatch method = new MethodPatch(type, "writeReplace", new Class<?>[0], Object.class,
+                new Class<?>[0], Modifier.PRIVATE | Modifier.FINAL, 0, null, null, null, null);
+        method.invoker = new Generated(type, 0);
+        return (Method) (Object) method;
     }
 
     @Override
