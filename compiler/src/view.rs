@@ -152,6 +152,8 @@ bitflags::bitflags! {
         const COUNTED = 1 << 8;
         /// A `valueOf` that gives a box, new or cached, whose one field holds the argument.
         const BOXES = 1 << 9;
+        /// A poll in a loop of its own may end its thread, and one in an inlined library's may not.
+        const STOPPABLE = 1 << 10;
         /// A debugger can stop at each of its lines, and read and write its locals.
         const DEBUGGABLE = 1 << 15;
     }

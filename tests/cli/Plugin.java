@@ -16,10 +16,11 @@ public class Plugin extends Host.Tool implements Host.Greeter {
         }
     }
 
-    /** Only force ends it, and it leaves the firmware's lock held. */
+    /** Only force ends it, and it leaves the firmware's lock held. Its loop starts in inlined code. */
     private static void spin() {
         synchronized (Host.LOCK) {
             while (true) {
+                Thread.yield();
                 SIZES[0]++;
             }
         }

@@ -101,6 +101,9 @@ pub fn optimize(f: &mut Function, view: &dyn View, options: &Options) -> Result<
     }
 
     let has_loops = pipeline.pass("poll placement", |f, _| loops::place_polls(f))?;
+    if traits.contains(MethodTraits::STOPPABLE) {
+        pipeline.pass("poll attribution", loops::attribute_polls)?;
+    }
     if has_loops
         && heat > Heat::Cool
         && pipeline.pass("vectorization", |f, view| {

@@ -66,7 +66,7 @@ impl<'a, H: Host> BoardView<'a, H> {
             let parameters = descriptor::parameters(&method.descriptor).map(declared);
             let parameters: Vec<ValueType> = receiver.into_iter().chain(parameters).collect();
             let (forecast, entry, mut traits) =
-                (host.forecast(), Address(id.0), MethodTraits::empty());
+                (host.forecast(), Address(id.0), MethodTraits::STOPPABLE);
             traits.set(MethodTraits::HOT, forecast.is_none_or(|it| it.hot.contains(&entry)));
             let is_small = method.code.as_ref().is_none_or(|it| it.bytes.len() <= SMALL_BYTES);
             let may_change = linker.is_redefinable(method.class);

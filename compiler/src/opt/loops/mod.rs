@@ -12,7 +12,11 @@ pub use split::split_loops;
 
 use super::clean_up;
 use super::duplicate::redirect;
+use crate::backend::output::Position;
 use crate::ir::*;
+use crate::view::View;
+use alloc::vec::Vec;
+use ibrik_classfile::Code;
 
 /// About how many instructions may run between polls.
 const STRIP_INSTRUCTIONS: u32 = 1000;
@@ -39,6 +43,29 @@ pub fn place_polls(f: &mut Function) -> bool {
         clean_up(f);
     }
     has_cycles
+}
+
+/// Moves each poll's position out to the method that has the loop, whatever is inlined into that.
+pub fn attribute_polls(f: &mut Function, view: &dyn View) {
+    let polls = Vec::from_iter(f.sites().filter(|&(.., value)| f[value].op == Op::Poll));
+    for (block, index, poll) in polls {
+        // A header without instructions has given it none.
+        let mut position = match (f[poll].position, index.checked_sub(1)) {
+            (PositionId(0), Some(before)) => f[f[block].instructions[before]].position,
+            (position, _) => position,
+        };
+        while let Position { method, pc, caller: Some(caller) } = f.positions[position.index()]
+            && !view.method(method).code.is_some_and(|code| is_in_loop(code, pc))
+        {
+            position = PositionId(caller);
+        }
+        f[poll].position = position;
+    }
+}
+
+fn is_in_loop(code: &Code, pc: u32) -> bool {
+    let mut later = code.instructions().flatten().filter(|&(at, _)| at >= pc);
+    later.any(|(_, instruction)| instruction.branch_targets(code).any(|target| target <= pc))
 }
 
 /// Routes the jumps to `header` that end these blocks through one new block.
