@@ -2,6 +2,7 @@ package ibrik.vm;
 
 import ibrik.app.AppException;
 import ibrik.vm.app.Commands;
+import ibrik.vm.app.Registry;
 import ibrik.vm.app.Swaps;
 
 /**
@@ -48,6 +49,7 @@ public final class Requests {
 
     /** The whole life of the thread, which has no {@code Thread} yet. */
     static void serve() {
+        Registry.awaitBoot();
         while (true) {
             int length = (int) Kernel.device(0, TAKE, 0, NOTHING, 0, 0);
             if (length == 0) {

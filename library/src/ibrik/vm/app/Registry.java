@@ -27,12 +27,16 @@ public final class Registry {
     private static final int BUILD_ANSWER_BYTES = 24;
     private static final int BUILD_ID_BYTES = 16;
     private static final int LAUNCHED_APP = 101;
+    private static final long BOOT_POLL_NANOS = 5_000_000;
 
     /** Held for each change, which may take seconds. Nothing that only looks takes it. */
     static final Object CHANGES = new Object();
 
     /** Sorted by name, and replaced whole. */
     private static volatile Installed[] apps = {};
+
+    /** Whether the stored apps are among them yet. */
+    private static volatile boolean hasBooted;
 
     private Registry() {}
 
@@ -158,6 +162,14 @@ public final class Registry {
             } catch (AppException | OutOfMemoryError failure) {
                 report("no stored app is started", failure);
             }
+        }
+        hasBooted = true;
+    }
+
+    /** A request may come at any moment after a reset. The caller need not have a {@code Thread} yet. */
+    public static void awaitBoot() {
+        while (!hasBooted) {
+            Kernel.park(BOOT_POLL_NANOS);
         }
     }
 

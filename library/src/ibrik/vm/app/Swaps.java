@@ -13,42 +13,25 @@ import java.util.List;
 /** The request of {@code ibrik run --watch}. Its other end is {@code cli/src/watch/mod.rs}. */
 public final class Swaps {
     /** The first app's, which came with the firmware. */
-    private static AppLoader watched;
+    private static volatile AppLoader watched;
 
     private Swaps() {}
 
-    private static boolean isWatchedRun() {
-        return Boolean.getBoolean("ibrik.watch");
-    }
-
     /** The loader has defined no class yet. Code from the host would have inlined what may change. */
-    static synchronized void consider(AppLoader loader) {
-        if (watched == null && isWatchedRun() && !loader.image.code.hasNext()) {
+    static void consider(AppLoader loader) {
+        if (watched == null && Boolean.getBoolean("ibrik.watch") && !loader.image.code.hasNext()) {
             Redefinition.allow(loader);
             watched = loader;
-            Swaps.class.notifyAll();
         }
-    }
-
-    /** A file may be saved while the firmware is being built, and so be sent as the board boots. */
-    private static synchronized AppLoader awaitWatched() {
-        while (watched == null) {
-            try {
-                Swaps.class.wait();
-            } catch (InterruptedException early) {
-                // The program may interrupt any thread that it finds.
-            }
-        }
-        return watched;
     }
 
     /** Takes an app image with the classes that are new or have changed. */
     public static byte[] swap(Items request) {
-        if (!isWatchedRun()) {
+        AppLoader loader = watched;
+        if (loader == null) {
             throw new Requests.Refusal("the program was not started with --watch");
         }
         Image batch = new Image(request.copy(), Signatures.REDEFINITION);
-        AppLoader loader = awaitWatched();
         // No class is loaded meanwhile, which would be left in its old version.
         synchronized (loader) {
             HashMap<String, List<Items>> before = loader.image.files;
