@@ -10,7 +10,7 @@ use crate::program::Program;
 use crate::record::cache::Cache;
 use crate::record::{self, replay};
 use crate::view::ClosedWorldView;
-use crate::{BuildError, Progress, objects, on_large_stack};
+use crate::{BuildError, Progress, objects, on_all_cores};
 use ibrik_classfile::Kind;
 use ibrik_compiler::backend::output::{CompiledMethod, MachineCode, Symbol};
 use ibrik_compiler::view::{SelectorId, TableSlot};
@@ -22,9 +22,6 @@ use ibrik_runtime_core::link::Shape;
 use ibrik_runtime_core::tables::ImtEntry;
 use ibrik_runtime_core::{ClassId, FieldId, MethodId};
 use std::collections::{BTreeMap, BTreeSet};
-use std::num::NonZero;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
 
 /// What goes into the image.
 #[derive(Default)]
@@ -218,19 +215,12 @@ impl Collector<'_> {
 
     fn compile_wave(&mut self, progress: &(dyn Fn(Progress) + Sync)) -> Result<(), BuildError> {
         let wave: Vec<MethodId> = std::mem::take(&mut self.next_wave).into_iter().collect();
-        let (next, before) = (AtomicUsize::new(0), self.contents.methods.len());
-        let work = || {
-            let mut compiled = Vec::new();
-            loop {
-                let at = next.fetch_add(1, Relaxed);
-                let Some(&method) = wave.get(at) else { return compiled };
-                progress(Progress::Compiling { done: before + at, total: before + wave.len() });
-                compiled.push((method, self.compile(method)));
-            }
-        };
-        let workers = thread::available_parallelism().map_or(1, NonZero::get).min(wave.len());
-        let compiled: BTreeMap<_, _> =
-            on_large_stack(workers, work).into_iter().flatten().collect();
+        let before = self.contents.methods.len();
+        let compiled = on_all_cores(&wave, |at, method| {
+            progress(Progress::Compiling { done: before + at, total: before + wave.len() });
+            (method, self.compile(method))
+        });
+        let compiled: BTreeMap<_, _> = compiled.into_iter().collect();
         for (method, compiled) in compiled {
             let compiled = compiled.map_err(|cause| self.failure(method, cause))?;
             self.pending

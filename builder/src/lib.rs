@@ -64,10 +64,13 @@ use profile::Profiling;
 use program::Program;
 use record::cache::Cache;
 use source::Sources;
+use std::collections::BTreeMap;
+use std::num::NonZero;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
-use std::{env, panic, thread};
+use std::{env, iter, panic, thread};
 
 /// Loading, initializing and compiling all recurse as deeply as the program nests.
 const STACK_BYTES: usize = 256 << 20;
@@ -220,4 +223,19 @@ fn on_large_stack<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T
             .map(|it| it.join().unwrap_or_else(|why| panic::resume_unwind(why)))
             .collect()
     })
+}
+
+/// Gives what `work` makes of each item, in their order. It is told the item's index too.
+fn on_all_cores<T: Copy + Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(usize, T) -> R + Sync,
+) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        let taken = iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        Vec::from_iter(taken.map_while(|at| Some((at, work(at, *items.get(at)?)))))
+    };
+    let workers = thread::available_parallelism().map_or(1, NonZero::get).min(items.len());
+    let done = BTreeMap::from_iter(on_large_stack(workers, take_turns).into_iter().flatten());
+    done.into_values().collect()
 }

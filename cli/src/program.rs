@@ -417,10 +417,16 @@ fn names_file(path: &Path) -> bool {
             || path.starts_with(".."))
 }
 
-pub fn read_firmware(path: &Path) -> Result<Firmware> {
+/// The bytes of a firmware or an app image.
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let (name, mut file) = (path.display(), Vec::new());
     let read = File::open(path).and_then(|it| it.take(MAX_FIRMWARE_BYTES).read_to_end(&mut file));
     read.map_err(|cause| anyhow!("cannot read {name}: {cause}\n  help: check the path"))?;
+    Ok(file)
+}
+
+pub fn read_firmware(path: &Path) -> Result<Firmware> {
+    let (name, file) = (path.display(), read_file(path)?);
     match crate::formats::read(&file) {
         Ok(firmware) => Ok(firmware),
         Err(_) if file.starts_with(app_image::MAGIC) => bail!(

@@ -3,6 +3,7 @@
 pub mod board;
 pub mod build;
 
+use crate::{program, report};
 use anyhow::{Result, anyhow, ensure};
 use ibrik_builder::app_image::{self, App};
 use ibrik_builder::firmware::{Firmware, LaunchOptions};
@@ -12,9 +13,6 @@ use serde_json::{Value, json};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-
-/// More than any board holds, so that no file is read without end.
-const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// An app image that is whole.
 pub struct Image {
@@ -38,10 +36,7 @@ impl Image {
     }
 
     pub fn read(path: &Path) -> Result<Image> {
-        let (name, mut file) = (path.display(), Vec::new());
-        let read = File::open(path).and_then(|it| it.take(MAX_FILE_BYTES).read_to_end(&mut file));
-        read.map_err(|cause| anyhow!("cannot read {name}: {cause}\n  help: check the path"))?;
-        Image::new(file, name.to_string())
+        Image::new(program::read_file(path)?, path.display().to_string())
     }
 
     pub fn new(file: Vec<u8>, origin: String) -> Result<Image> {
@@ -69,8 +64,8 @@ impl Image {
              help: build the app against the very file of that firmware; \
              `ibrik inspect` shows a file's build id",
             self.origin,
-            hex(self.app.build_id),
-            hex(build_id)
+            report::build_id(self.app.build_id),
+            report::build_id(build_id)
         );
         Ok(())
     }
@@ -99,7 +94,7 @@ impl Image {
             "main_class": app.main_class,
             "board": app.board,
             "format_version": app_image::VERSION,
-            "build_id": hex(app.build_id),
+            "build_id": report::build_id(app.build_id),
             "signed": self.is_signed,
             "file_bytes": self.file.len(),
             "code_bytes": app.code.len(),
@@ -108,10 +103,6 @@ impl Image {
             "resources": files(&app.resources),
         })
     }
-}
-
-pub fn hex(build_id: [u8; 16]) -> String {
-    format!("{:032x}", u128::from_be_bytes(build_id))
 }
 
 fn require_open_world(firmware: &Firmware, name: &str) -> Result<()> {

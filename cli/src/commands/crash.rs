@@ -3,6 +3,7 @@
 use crate::options::Query;
 use crate::output;
 use crate::program::Program;
+use crate::report;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use ibrik_builder::firmware::Firmware;
@@ -45,8 +46,8 @@ pub fn perform(Crash { record: path, query }: &Crash) -> Result<()> {
         ),
     })?;
     let firmware = Program::open(&query.program)?.load()?.0;
-    let [theirs, ours] = [record.summary.build_id, firmware.header().identity.build_id]
-        .map(|id| format!("{:032x}", u128::from_be_bytes(id)));
+    let [theirs, ours] =
+        [record.summary.build_id, firmware.header().identity.build_id].map(report::build_id);
     ensure!(
         theirs == ours,
         "the crash record in {name} is of build {theirs}, and {} is build {ours}\n  \

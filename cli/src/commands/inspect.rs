@@ -39,7 +39,7 @@ fn describe(firmware: &Firmware) -> Value {
         "board": identity.board.as_str(),
         "format_version": identity.format_version,
         "jdk_version": identity.jdk_version.as_str(),
-        "build_id": format!("{:032x}", u128::from_be_bytes(identity.build_id)),
+        "build_id": report::build_id(identity.build_id),
         "kernel_bytes": firmware.kernel().loaded_bytes(),
         "image_bytes": firmware.image().len(),
         "heap_bytes": chosen(launch.heap_bytes),

@@ -1,8 +1,8 @@
 //! `ibrik push`.
 
+use crate::apps::Image;
 use crate::apps::board::{Board, Ended};
 use crate::apps::build::{self, Naming};
-use crate::apps::{self, Image};
 use crate::connection::{Log, Terminal};
 use crate::flashing::watch::Watch;
 use crate::port::{Port, PortOptions};
@@ -178,7 +178,7 @@ fn manage(options: &Push) -> Result<()> {
         board.remove(name).inspect(|()| output::say(format_args!("Removed {name}")))
     } else {
         let listing = board.list()?;
-        let listing = json!({"build_id": apps::hex(listing.build_id), "apps": listing.apps});
+        let listing = json!({"build_id": report::build_id(listing.build_id), "apps": listing.apps});
         report::print(&listing, options.json)
     }
 }

@@ -64,3 +64,8 @@ fn cell(key: &str, value: &Value) -> String {
         _ => value.to_string(),
     }
 }
+
+/// As every report and message shows one.
+pub fn build_id(bytes: [u8; 16]) -> String {
+    format!("{:032x}", u128::from_be_bytes(bytes))
+}

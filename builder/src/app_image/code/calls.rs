@@ -1,7 +1,7 @@
 //! An app's call graph, and what it suggests in place of the counts that an interpreter would have.
 
 use super::live::Live;
-use super::load::App;
+use super::load::{App, supertypes};
 use crate::heat;
 use crate::reach::Site;
 use ibrik_classfile::Instruction;
@@ -158,9 +158,7 @@ fn selected(app: &App, call: CallLink) -> Vec<MethodId> {
 fn callbacks(app: &App) -> Set<MethodId> {
     let (universe, mut found) = (&app.linker.universe, Set::default());
     for class in app.classes.iter().map(|it| it.id) {
-        let supertypes =
-            universe.ancestry(class).chain(universe[class].all_interfaces.iter().copied());
-        let built_in = supertypes.filter(|&it| !universe[it].loader.is_custom());
+        let built_in = supertypes(universe, class).filter(|&it| !universe[it].loader.is_custom());
         let inherited =
             built_in.flat_map(|it| universe[it].methods()).filter(|&it| universe[it].is_virtual());
         let signatures = Set::from_iter(inherited.map(|it| universe[it].signature));

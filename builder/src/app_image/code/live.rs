@@ -4,7 +4,7 @@
 //! analysis, blind to reflection. What it misses is interpreted, and compiled on the board if it is hot.
 
 use super::calls::Calls;
-use super::load::App;
+use super::load::{App, supertypes};
 use ibrik_classfile::descriptor;
 use ibrik_runtime_core::link::Universe;
 use ibrik_runtime_core::{ClassId, Map, MethodId, Set};
@@ -67,8 +67,7 @@ impl Search<'_> {
 
     fn make(&mut self, class: ClassId) {
         let universe = self.universe;
-        for class in universe.ancestry(class).chain(universe[class].all_interfaces.iter().copied())
-        {
+        for class in supertypes(universe, class) {
             if self.made.insert(class) {
                 self.pending.extend(self.waiting.remove(&class).unwrap_or_default());
                 self.pending.extend(

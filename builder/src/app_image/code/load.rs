@@ -15,7 +15,7 @@ use ibrik_jit::sites;
 use ibrik_open_world::code::{self, CATCH, Cell, state};
 use ibrik_open_world::linker::Linker;
 use ibrik_open_world::linker::requests::{Request, Status};
-use ibrik_runtime_core::link::{ErrorClass, LinkError};
+use ibrik_runtime_core::link::{ErrorClass, LinkError, Universe};
 use ibrik_runtime_core::{ClassId, Map, MethodId, Set};
 use std::collections::BTreeMap;
 use std::mem::offset_of;
@@ -92,10 +92,8 @@ impl<'a> App<'a> {
         let refuse = |cause| BuildError::BadClass { name: descriptor::binary_name(name), cause };
         let record = self.resolve(name).map_err(|error| refuse(error.to_string()))?;
         let (class, universe) = (self.linker.loaded_at(record), &self.linker.universe);
-        let mut supertypes = class.into_iter().flat_map(|class| {
-            universe.ancestry(class).chain(universe[class].all_interfaces.iter().copied())
-        });
-        if supertypes.any(|it| universe[it].methods().any(|it| &*universe[it].name == "main")) {
+        let mut types = class.into_iter().flat_map(|class| supertypes(universe, class));
+        if types.any(|it| universe[it].methods().any(|it| &*universe[it].name == "main")) {
             return Ok(());
         }
         Err(BuildError::App(format!(
@@ -245,7 +243,7 @@ impl<'a> App<'a> {
                 ErrorClass::NoClassDefFound.with(format!("{name} (wrong name: {own_name})"))
             );
         }
-        if ibrik_runtime_core::link::Universe::is_reserved(name) {
+        if Universe::is_reserved(name) {
             return Err(
                 ErrorClass::NoClassDefFound.with(format!("{name} (prohibited package name)"))
             );
@@ -366,6 +364,11 @@ impl<'a> App<'a> {
         let array = self.ram.get::<Address>(mirror.non_null()? + array_type).non_null()?;
         Some(self.ram.get(array + record))
     }
+}
+
+/// The class itself among them.
+pub fn supertypes(universe: &Universe, class: ClassId) -> impl Iterator<Item = ClassId> {
+    universe.ancestry(class).chain(universe[class].all_interfaces.iter().copied())
 }
 
 /// A text of a reply, which has a word for its length and one for each `char`.

@@ -17,16 +17,11 @@ mod section;
 pub use board::Board;
 
 use super::{Classes, Request};
-use crate::{BuildError, on_large_stack};
+use crate::{BuildError, on_all_cores, on_large_stack};
 use board::Bench;
-use ibrik_image::{Address, Isa};
-use ibrik_jit::{Blueprint, Forecast};
+use ibrik_jit::Forecast;
 use ibrik_runtime_core::MethodId;
 use load::App;
-use std::collections::BTreeMap;
-use std::num::NonZero;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
 
 const MAX_WARNINGS: usize = 20;
 
@@ -82,7 +77,7 @@ fn compile_here(
     let entries = Vec::from_iter(methods.iter().map(|&it| app.entry(it)));
     let outcomes = {
         let bench = Bench::new(board, &mut app.linker, &app.ram, &forecast);
-        compile_all(&bench, request.firmware.kernel().isa(), &entries)
+        on_all_cores(&entries, |_, entry| bench.compile(request.firmware.kernel().isa(), entry))
     };
     let mut blueprints = Vec::new();
     for (method, outcome) in methods.into_iter().zip(outcomes) {
@@ -101,15 +96,4 @@ fn compile_here(
 fn is_worth_compiling(app: &App, method: MethodId) -> bool {
     let universe = &app.linker.universe;
     universe[universe[method].class].initializer() != Some(method)
-}
-
-fn compile_all(bench: &Bench, isa: Isa, entries: &[Address]) -> Vec<Result<Blueprint, String>> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        Vec::from_iter(taken.map_while(|at| Some((at, bench.compile(isa, *entries.get(at)?)))))
-    };
-    let workers = thread::available_parallelism().map_or(1, NonZero::get);
-    let done = BTreeMap::from_iter(on_large_stack(workers, work).into_iter().flatten());
-    done.into_values().collect()
 }

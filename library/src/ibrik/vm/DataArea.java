@@ -5,8 +5,8 @@ import ibrik.storage.StorageException;
 import ibrik.storage.StorageException.Reason;
 
 /**
- * The store's part of the board's flash or card, or the rest, through
- * {@code kernel/src/services/keeping.rs}. How that is cut into sectors must never change, or stores in the field could not be read.
+ * The store's part of the board's flash or card, or the rest, through {@code kernel/src/services/keeping.rs}.
+ * How that is cut into sectors must never change, or stores in the field could not be read.
  */
 public final class DataArea implements Flash {
     private static final int GEOMETRY = 80;

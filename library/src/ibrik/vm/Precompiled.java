@@ -44,10 +44,7 @@ public final class Precompiled {
             if ((flags[index] & VERIFIED) != 0) {
                 Loaded.link(classes[index]);
             }
-            int record = ClassPatch.of(classes[index]).record;
-            for (int part = 0; part < 4; part++) {
-                section[FIRST_ROWS_ADDRESS + index * ROW_BYTES + part] = (byte) (record >> 8 * part);
-            }
+            Bytes.putInt(section, FIRST_ROWS_ADDRESS + index * ROW_BYTES, ClassPatch.of(classes[index]).record);
         }
         for (int index = 0; index < classes.length; index++) {
             try {
